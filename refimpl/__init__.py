@@ -1,0 +1,1 @@
+"""Unsupervised video anomaly detection in NumPy, written to be read beside the papers."""

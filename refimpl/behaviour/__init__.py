@@ -1,0 +1,1 @@
+"""Xiang and Gong's behaviour profiling."""

@@ -1,0 +1,1 @@
+"""Andrade, Blunsden and Fisher's crowd analysis."""

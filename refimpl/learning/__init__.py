@@ -1,0 +1,1 @@
+"""General statistics, with no video in it: Gaussians, mixtures, HMMs and PCA."""

@@ -1,0 +1,1 @@
+"""Every figure, shared by notebooks, experiments and reports."""

@@ -1,0 +1,1 @@
+"""The pages and videos that show a result to a person."""

@@ -1,0 +1,1 @@
+"""The kit that checks other implementations against this one."""
