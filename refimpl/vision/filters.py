@@ -1,28 +1,49 @@
-"""Small separable filters over the last two axes of an array. Edges are replicated.
+"""Small filters over the last two axes of an array. Edges are replicated.
 
-Each is written as arithmetic on shifted views of the whole picture, which at video sizes is
-several times faster than the general routines of `scipy.ndimage`.
+Each is arithmetic on shifted views of the whole picture, which at video sizes is several times
+faster than the general routines of `scipy.ndimage`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from refimpl.arrays import Array
 
-ROWS, COLUMNS = -2, -1  # the axes along which y and x run
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 
-def shifted_views(image: Array, radius: int, axis: int) -> list[Array]:
-    """The image as seen from offsets −radius, ..., +radius along ROWS or COLUMNS."""
-    length = image.shape[axis]
-    before, after = [_part(image, 0, 1, axis)], [_part(image, length - 1, length, axis)]
-    padded = np.concatenate(before * radius + [image] + after * radius, axis=axis)
-    return [_part(padded, start, start + length, axis) for start in range(2 * radius + 1)]
+def pad_edges(image: NDArray[Scalar], radius: int) -> NDArray[Scalar]:
+    """Repeat the outermost pixels on all four sides, as `np.pad` does with more overhead."""
+    *leading, height, width = image.shape
+    bottom, right = radius + height, radius + width
+    padded = np.empty((*leading, bottom + radius, right + radius), image.dtype)
+    padded[..., radius:bottom, radius:right] = image
+    padded[..., radius:bottom, :radius] = image[..., :1]
+    padded[..., radius:bottom, right:] = image[..., -1:]
+    padded[..., :radius, :] = padded[..., radius, None, :]
+    padded[..., bottom:, :] = padded[..., bottom - 1, None, :]
+    return padded
 
 
-def _part(image: Array, start: int, stop: int, axis: int) -> Array:
-    return image[..., start:stop, :] if axis == ROWS else image[..., start:stop]
+def separable(
+    image: NDArray[Scalar],
+    radius: int,
+    combine: Callable[[Sequence[NDArray[Scalar]]], NDArray[Scalar]],
+) -> NDArray[Scalar]:
+    """Combine each pixel's 2·radius + 1 neighbours down the picture, then those across it.
+
+    With the padded rows laid end to end, the next pixel down is a row's length further on and the
+    next across is one further on, so every shifted view is a contiguous slice.
+    """
+    padded = pad_edges(image, radius)
+    line = padded.ravel()
+    for step in (padded.shape[-1], 1):
+        length = len(line) - 2 * radius * step
+        line = combine([line[i * step : i * step + length] for i in range(2 * radius + 1)])
+    return np.ndarray(image.shape, line.dtype, line, strides=padded.strides).copy()
 
 
 def gaussian_kernel(sigma: float, radius: int) -> list[float]:
@@ -44,15 +65,20 @@ def symmetric_sum(images: Sequence[Array], kernel: Sequence[float]) -> Array:
 
 def blur(image: Array, kernel: Sequence[float]) -> Array:
     """Convolve with a symmetric kernel down the picture, then across it."""
-    for axis in (ROWS, COLUMNS):
-        image = symmetric_sum(shifted_views(image, len(kernel) // 2, axis), kernel)
-    return image
+    return separable(image, len(kernel) // 2, lambda views: symmetric_sum(views, kernel))
 
 
-def derivative(image: Array, axis: int) -> Array:
-    """The five-point central difference [1, −8, 0, 8, −1] / 12, exact up to quartics."""
-    far_before, before, _, after, far_after = shifted_views(image, 2, axis)
-    return (8 * (after - before) - (far_after - far_before)) / 12
+def image_gradient(image: Array) -> Array:
+    """(H, W) to (2, H, W): ∂/∂x and ∂/∂y by the central difference [1, −8, 0, 8, −1] / 12."""
+    height, width = image.shape
+    padded = pad_edges(image / 12, 2)
+    stride, line = padded.shape[1], padded.ravel()  # laid end to end, as in `separable`
+    gradient = np.empty((2, height * stride), padded.dtype)
+    for component, step in zip(gradient, (1, stride), strict=True):
+        starts = (2 * stride + offset * step for offset in (-2, -1, 1, 2))
+        far_before, before, after, far_after = (line[i : i + height * stride] for i in starts)
+        np.subtract(8 * (after - before), far_after - far_before, out=component)
+    return gradient.reshape(2, height, stride)[..., 2 : 2 + width].copy()
 
 
 def median_of_three(a: Array, b: Array, c: Array) -> Array:
@@ -69,7 +95,5 @@ def median_of_five(a: Array, b: Array, c: Array, d: Array, e: Array) -> Array:
 
 def separable_median(image: Array, size: int) -> Array:
     """The median of 3 or 5 pixels down the picture, then of as many across it."""
-    for axis in (ROWS, COLUMNS):
-        views = shifted_views(image, size // 2, axis)
-        image = median_of_three(*views) if size == 3 else median_of_five(*views)
-    return image
+    median: Callable[..., Array] = {3: median_of_three, 5: median_of_five}[size]
+    return separable(image, size // 2, lambda views: median(*views))

@@ -25,6 +25,7 @@ from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array
 from refimpl.vision.block_median import BLOCK, block_median
+from refimpl.vision.exposure import equalise
 from refimpl.vision.filters import blur, separable_median
 from refimpl.vision.pictures import to_grey
 from refimpl.vision.relaxation import relax
@@ -47,6 +48,7 @@ class FlowSettings:
     coarse_schedule: tuple[Penalty, ...]  # at every level but the finest
     fine_schedule: tuple[Penalty, ...]  # at the finest
     sweeps: int  # of relaxation, per warp
+    over_relaxation: float  # ω; many sweeps gain from a large one, while a few overshoot
     median_size: int  # 3 or 5
     interpolation: Interpolation
     shading_removed: float  # the share of the local mean brightness that is taken out
@@ -55,9 +57,10 @@ class FlowSettings:
 FAST = FlowSettings(
     finest_level=1,
     coarsest_level=3,
-    coarse_schedule=(Penalty(10, 1, 10, 0.05),),
-    fine_schedule=(Penalty(5, 0.3, 10, 0.05),),
-    sweeps=4,
+    coarse_schedule=(Penalty(10, 1, 10, 0.1),),
+    fine_schedule=(Penalty(10, 0.5, 10, 0.1),),
+    sweeps=3,
+    over_relaxation=1.5,
     median_size=3,
     interpolation=linear,
     shading_removed=1.0,
@@ -68,6 +71,7 @@ ACCURATE = FlowSettings(
     coarse_schedule=(Penalty(10, 1, 10, 1e-4),) * 3 + (Penalty(3, 0.2, 10, 1e-4),) * 3,
     fine_schedule=(Penalty(2, 0.1, 10, 1e-4),) * 3,
     sweeps=10,
+    over_relaxation=1.8,
     median_size=5,
     interpolation=cubic,
     shading_removed=0.95,
@@ -99,11 +103,15 @@ def estimate_flow(first: ArrayLike, second: ArrayLike, settings: FlowSettings = 
 def block_flows(frames: Iterable[Array], settings: FlowSettings = FAST) -> Iterator[Array]:
     """For each two consecutive frames, the (H // 8, W // 8, 2) median flow in the frames' pixels.
 
-    The frames are (H, W) float32 grey levels from 0 to 255, as `smooth_frames` yields them.
+    The frames are (H, W) float32 grey levels from 0 to 255, as `smooth_frames` yields them,
+    from a fixed camera. A change of exposure between two frames is undone first.
     """
     scale = 2**settings.finest_level
-    prepared = ((frame.shape, build_pyramid(frame, settings)) for frame in frames)
-    for ((height, width), first), (_, second) in pairwise(prepared):
+    prepared = ((frame, build_pyramid(frame, settings)) for frame in frames)
+    for (before, first), (after, second) in pairwise(prepared):
+        if equalised := equalise(before, after):
+            first, second = (build_pyramid(frame, settings) for frame in equalised)
+        height, width = before.shape
         flow = _last_flow(first, second, settings)[:, : height // scale, : width // scale]
         yield scale * block_median(flow.transpose(1, 2, 0), BLOCK // scale)
 
@@ -140,7 +148,8 @@ def refine(
 ) -> Array:
     """One warp: linearise around a (2, H, W) flow, lower the energy, and remove outliers."""
     constraint = linearise(first, second, flow, settings.interpolation)
-    relaxed = relax(reweighted_equations(constraint, flow, penalty), flow, settings.sweeps)
+    equations = reweighted_equations(constraint, flow, penalty)
+    relaxed = relax(equations, flow, settings.sweeps, settings.over_relaxation)
     step = (relaxed - flow).clip(-LARGEST_STEP, LARGEST_STEP)
     return separable_median(flow + step, settings.median_size)
 

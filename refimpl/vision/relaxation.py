@@ -18,7 +18,6 @@ import numpy as np
 
 from refimpl.arrays import Array
 
-OVER_RELAXATION = 1.8  # ω; any value between 0 and 2 converges
 RED, BLACK = 0, 1
 
 
@@ -49,11 +48,14 @@ class Chessboard(NamedTuple):
         rows = self.height + self.height % 2 + 4
         framed = np.full((*leading, rows, self.stride), fill, image.dtype)
         framed[..., 2 : 2 + height, :width] = image
-        return np.ascontiguousarray(np.moveaxis(framed.reshape(*leading, -1, 2), -1, 0))
+        line = framed.reshape(*leading, -1)
+        return np.array([line[..., RED::2], line[..., BLACK::2]])
 
     def join(self, colours: Array) -> Array:
         """The inverse of `split`, for a flow."""
-        framed = np.stack(tuple(colours), axis=-1).reshape(2, -1, self.stride)
+        framed = np.empty((2, 2 * colours.shape[-1]), colours.dtype)
+        framed[:, RED::2], framed[:, BLACK::2] = colours
+        framed = framed.reshape(2, -1, self.stride)
         return np.ascontiguousarray(framed[:, 2 : 2 + self.height, : self.width])
 
     def at(self, colours: Array, colour: int, offset: int = 0) -> Array:
@@ -63,8 +65,8 @@ class Chessboard(NamedTuple):
         return colours[found_colour, ..., start:stop]
 
 
-def relax(equations: Equations, flow: Array, sweeps: int) -> Array:
-    """Bring a (2, H, W) flow closer to the solution; a sweep updates red, then black."""
+def relax(equations: Equations, flow: Array, sweeps: int, omega: float) -> Array:
+    """Bring a (2, H, W) flow closer to the solution, for any ω between 0 and 2."""
     board = Chessboard(*flow.shape[1:])
     colours = board.split(flow)
     diagonal = board.split(equations.diagonal, fill=1)  # the border solves 1·w = 0
@@ -79,7 +81,7 @@ def relax(equations: Equations, flow: Array, sweeps: int) -> Array:
         ]
         d = sum((weight for weight, _ in links), start=board.at(diagonal, colour))
         c = board.at(coupling, colour)
-        scale = OVER_RELAXATION / (d[0] * d[1] - c * c)
+        scale = omega / (d[0] * d[1] - c * c)
         inverse = (d[::-1] * scale, c * scale)  # ω times the 2×2 inverse, by Cramer's rule
         half_sweeps.append((board.at(colours, colour), board.at(target, colour), links, inverse))
 
@@ -87,7 +89,7 @@ def relax(equations: Equations, flow: Array, sweeps: int) -> Array:
         pull = b.copy()
         for weight, neighbour in links:
             pull += weight * neighbour
-        own *= 1 - OVER_RELAXATION
+        own *= 1 - omega
         own += same * pull
         own -= crossed * pull[::-1]
     return board.join(colours)

@@ -9,28 +9,35 @@ from collections.abc import Callable
 import numpy as np
 
 from refimpl.arrays import Array, Mask
-from refimpl.vision.filters import COLUMNS, ROWS, shifted_views
+from refimpl.vision.filters import pad_edges
 
 Interpolation = Callable[[Array], list[Array]]  # a position in [0, 1) to its neighbours' weights
 
 
 def halve(image: Array) -> Array:
     """(H, W) to (⌈H/2⌉, ⌈W/2⌉), through the binomial filter [1, 3, 3, 1] / 8 against aliasing."""
-    _, a, b, c, d = (view[::2] for view in shifted_views(image, 2, ROWS))
+    height, width = image.shape
+    image = pad_edges(image, 2)
+    a, b, c, d = (image[start : start + height : 2] for start in (1, 2, 3, 4))
     image = a + d + 3 * (b + c)
-    _, a, b, c, d = (view[:, ::2] for view in shifted_views(image, 2, COLUMNS))
+    a, b, c, d = (image[:, start : start + width : 2] for start in (1, 2, 3, 4))
     return (a + d + 3 * (b + c)) / 64
 
 
 def double(image: Array, shape: tuple[int, ...]) -> Array:
-    """Interpolate (..., h, w) linearly onto the grid of the given (H, W) that was halved."""
-    for axis in (COLUMNS, ROWS):
-        before, centre, after = shifted_views(image / 4, 1, axis)
-        centre = 3 * centre  # each new pixel lies a quarter of the way to the next old one
-        doubled = list(image.shape)
-        doubled[axis] *= 2
-        image = np.stack([centre + before, centre + after], axis=axis).reshape(doubled)
-    return np.ascontiguousarray(image[..., : shape[0], : shape[1]])
+    """Interpolate (..., h, w) linearly onto the grid of the given (H, W) that was halved.
+
+    A new pixel lies a quarter of the way from one old pixel to the next: its weights are 3 and 1.
+    """
+    *leading, height, width = image.shape
+    padded = pad_edges(image / 16, 1)
+    wide = np.empty((*leading, height + 2, 2 * width), image.dtype)
+    nearer = 3 * padded[..., 1:-1]
+    wide[..., ::2], wide[..., 1::2] = nearer + padded[..., :-2], nearer + padded[..., 2:]
+    tall = np.empty((*leading, 2 * height, 2 * width), image.dtype)
+    nearer = 3 * wide[..., 1:-1, :]
+    tall[..., ::2, :], tall[..., 1::2, :] = nearer + wide[..., :-2, :], nearer + wide[..., 2:, :]
+    return np.ascontiguousarray(tall[..., : shape[0], : shape[1]])
 
 
 def linear(t: Array) -> list[Array]:
@@ -54,10 +61,9 @@ def warp(image: Array, flow: Array, interpolation: Interpolation) -> tuple[Array
     left, top = np.floor(x_inside), np.floor(y_inside)
     across, down = interpolation(x_inside - left), interpolation(y_inside - top)
 
-    reach = len(across) // 2
-    padded = np.pad(image, (reach - 1, reach), mode="edge")
+    padded = pad_edges(image, len(across) // 2)
     stride, samples = padded.shape[1], padded.ravel()
-    corner = top.astype(np.intp) * stride + left.astype(np.intp)  # of each pixel's neighbourhood
+    corner = (top.astype(np.intp) + 1) * stride + (left + 1).astype(np.intp)  # the first neighbour
     warped = np.zeros_like(image)
     for row, row_weight in enumerate(down):
         line = np.zeros_like(image)

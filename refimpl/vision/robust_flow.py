@@ -20,7 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 from refimpl.arrays import Array
-from refimpl.vision.filters import COLUMNS, ROWS, derivative
+from refimpl.vision.filters import image_gradient
 from refimpl.vision.relaxation import Equations
 from refimpl.vision.resampling import Interpolation, warp
 
@@ -50,8 +50,7 @@ def lorentzian_weight(residual: Array, sigma: float) -> Array:
 def linearise(first: Array, second: Array, flow: Array, interpolation: Interpolation) -> Constraint:
     """Warp the second picture back onto the first, and differentiate their mean."""
     warped, inside = warp(second, flow, interpolation)
-    mean = (first + warped) / 2
-    gradient = np.stack([derivative(mean, COLUMNS), derivative(mean, ROWS)])
+    gradient = image_gradient((first + warped) / 2)
     gradient *= inside
     return Constraint(gradient, warped - first)
 
@@ -62,8 +61,8 @@ def reweighted_equations(constraint: Constraint, flow: Array, penalty: Penalty) 
     weighted = lorentzian_weight(change, penalty.data_sigma) * gradient
     expected = gradient[0] * flow[0] + gradient[1] * flow[1] - change  # what ∇I·w should be
     across, down = (
-        penalty.smoothness * lorentzian_weight(np.diff(flow, axis=axis), penalty.smooth_sigma)
-        for axis in (COLUMNS, ROWS)
+        penalty.smoothness * lorentzian_weight(difference, penalty.smooth_sigma)
+        for difference in (flow[:, :, 1:] - flow[:, :, :-1], flow[:, 1:] - flow[:, :-1])
     )
     return Equations(
         diagonal=weighted * gradient + penalty.stillness,
