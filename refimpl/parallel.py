@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
@@ -27,9 +28,13 @@ _report_step: ContextVar[Callable[[], object]] = ContextVar("report_step", defau
 def progress_bar(
     description: str, total: int | None, unit: str, items: Iterable[Any] | None = None
 ) -> Any:
-    """A bar that shows in a terminal or a notebook, and stays out of logs and pipes."""
-    shown = sys.stderr.isatty() or "ipykernel" in sys.modules
-    return tqdm(items, description, total, unit=unit, leave=False, disable=not shown)
+    """A bar that shows in a terminal or a notebook, and stays out of logs, pipes and workers."""
+    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+    shown = watched and multiprocessing.parent_process() is None
+    layout = "{desc}..." if total == 1 else None  # a single step has no progress to show
+    return tqdm(
+        items, description, total, unit=unit, leave=False, disable=not shown, bar_format=layout
+    )
 
 
 def n_cores() -> int:
@@ -136,5 +141,12 @@ def _start_worker(frames_done: Any) -> None:
         with frames_done.get_lock():
             frames_done.value += 1
 
+    def end_with_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     _report_step.set(count_frame)

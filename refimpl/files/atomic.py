@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 StrPath = str | os.PathLike[str]
 
@@ -18,17 +19,34 @@ def replacing(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():
         raise ValueError(f"{path}: is a folder or a device, where a file is to be written")
     draft = path.with_name(f".{secrets.token_hex(4)}.part{path.suffix}")
-    try:
+    with _blaming(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.touch()
-    except OSError as error:
-        cause = "its folder is a file" if isinstance(error, FileExistsError) else error.strerror
-        raise ValueError(f"{path}: cannot be written: {cause}") from error
     try:
         yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def staging(folder: Path) -> Iterator[Path]:
+    """Yield a hidden, temporary folder inside `folder`, for files that must appear together."""
+    with _blaming(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        stage = TemporaryDirectory(".part", ".", folder.absolute())
+    with stage as name:
+        yield Path(name)
+
+
+@contextmanager
+def _blaming(output: Path) -> Iterator[None]:
+    try:
+        yield
+    except (FileExistsError, NotADirectoryError) as error:
+        raise ValueError(f"{output}: cannot be written: a file is in its folder's way") from error
+    except OSError as error:
+        raise ValueError(f"{output}: cannot be written: {error.strerror}") from error
 
 
 def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[StrPath]) -> None:

@@ -9,6 +9,7 @@ import av
 import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
 
+from refimpl.arrays import Pixels
 from refimpl.files import images, video
 from refimpl.files.atomic import StrPath
 from refimpl.stream import Frame, View
@@ -18,6 +19,8 @@ MIN_SIDE = 32
 MAX_SIDE = 8192  # 8K video fits
 ASPECT_TOLERANCE = 0.02  # sizes are rounded to whole, even or sixteenfold numbers of pixels
 AREA_MEAN = Interpolation.AREA | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+
+Original = av.VideoFrame  # a frame as decoded, before it is scaled or turned
 
 
 @dataclass(frozen=True)
@@ -47,26 +50,40 @@ class Clip:
             )
 
     def frames(
-        self, view: View, colour: bool = False, on_early_end: Callable[[str], None] = warnings.warn
+        self, view: View, colour: bool = False, on_damage: Callable[[str], None] = warnings.warn
     ) -> Iterator[Frame]:
         """Stream the frames upright, at the view's size, in grey or RGB.
 
-        A video that is cut short gives the frames that it has, then tells `on_early_end`.
+        A video that is cut short or damaged gives the frames that it has, then tells `on_damage`.
         """
         self.check_shape(view)
-        if self.frame_rate is None:
-            decoded = self._folder_frames(view.frame_rate)
-        else:
-            decoded = video.decode(self.path, self.frame_rate, on_early_end)
-        size = (view.height, view.width) if self.quarter_turns % 2 else (view.width, view.height)
-        layout = "rgb24" if colour else "gray"
-        scaler = VideoReformatter()
-        for time, frame in decoded:
-            reduced = scaler.reformat(frame, *size, layout, interpolation=AREA_MEAN, threads=1)
-            upright = np.rot90(reduced.to_ndarray(), self.quarter_turns)
-            yield Frame(time, np.array(upright, dtype=np.uint8, order="C"))
+        scale = self.scaler(view.width, view.height, colour)
+        originals = self.originals(view.frame_rate, on_damage)
+        return (Frame(time, scale(original)) for time, original in originals)
 
-    def _folder_frames(self, frame_rate: float) -> Iterator[tuple[float, av.VideoFrame]]:
+    def originals(
+        self, folder_rate: float, on_damage: Callable[[str], None]
+    ) -> Iterator[tuple[float, Original]]:
+        """Stream the frames as they are stored, each with its time."""
+        if self.frame_rate is None:
+            return self._folder_frames(folder_rate)
+        return video.decode(self.path, self.frame_rate, on_damage)
+
+    def scaler(self, width: int, height: int, colour: bool) -> Callable[[Original], Pixels]:
+        """A function that turns this clip's originals into upright pictures of a given size."""
+        size = (height, width) if self.quarter_turns % 2 else (width, height)
+        layout = "rgb24" if colour else "gray"
+        reformatter = VideoReformatter()
+
+        def scale(original: Original) -> Pixels:
+            scaled = reformatter.reformat(
+                original, *size, layout, interpolation=AREA_MEAN, threads=1
+            )
+            return np.array(np.rot90(scaled.to_ndarray(), self.quarter_turns), np.uint8, order="C")
+
+        return scale
+
+    def _folder_frames(self, frame_rate: float) -> Iterator[tuple[float, Original]]:
         for index, path in enumerate(self.pictures):
             pixels = images.read_picture(path)
             height, width, _ = pixels.shape

@@ -2,10 +2,12 @@
 
 import itertools
 import math
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
@@ -75,61 +77,96 @@ def usual_rate(times: list[float], declared: float) -> float:
 
 
 def decode(
-    path: Path, frame_rate: float, on_early_end: Callable[[str], None]
+    path: Path, frame_rate: float, on_damage: Callable[[str], None]
 ) -> Iterator[tuple[float, av.VideoFrame]]:
     """Each frame once, with its time. Times start at 0 and always rise."""
-    count, time, origin = 0, -1 / frame_rate, None
+    count, time, origin, damaged = 0, -1 / frame_rate, None, []
     try:
-        for frame in _frames_to_the_end(path, frame_rate):
-            if frame.time is None:
-                time += 1 / frame_rate
-            elif origin is None or frame.time - origin <= time:  # the clock starts, or restarts
-                time += 1 / frame_rate
-                origin = frame.time - time
-            else:
-                time = frame.time - origin
-            yield time, frame
-            count += 1
+        with open_container(path) as container:
+            for frame in _frames(container, frame_rate):
+                if frame.time is None:
+                    time += 1 / frame_rate
+                elif origin is None or frame.time - origin <= time:  # the clock (re)starts
+                    time += 1 / frame_rate
+                    origin = frame.time - time
+                else:
+                    time = frame.time - origin
+                if frame.is_corrupt:
+                    damaged.append(count)
+                yield time, frame
+                count += 1
+        ended_early = count - 1 in damaged  # the only sign in a format that states no length
     except (av.FFmpegError, EOFError):
-        on_early_end(f"{path}: ended early, after {count} frames: the file is cut short or damaged")
+        ended_early = True
+    if ended_early:
+        on_damage(f"{path}: ended early, after {count} frames: the file is cut short or damaged")
+    elif damaged:
+        on_damage(f"{path}: is damaged at frame {damaged[0]}, and may have lost frames there")
 
 
-def _frames_to_the_end(path: Path, frame_rate: float) -> Iterator[av.VideoFrame]:
-    """Decode the first video stream, and raise EOFError if less came than the header promised."""
-    with open_container(path) as container:
-        video = container.streams.video[0]
-        start = (container.start_time or 0) / av.time_base
-        n_packets, end, video_end = 0, start, start
-        for packet in container.demux():  # sound too, since it may outlast the pictures
-            stamp = packet.dts if packet.pts is None else packet.pts
-            if stamp is not None:
-                end = max(end, float((stamp + (packet.duration or 0)) * packet.time_base))
-            if packet.stream is video:
-                n_packets, video_end = n_packets + (packet.size > 0), end
-                yield from video.decode(packet)
-        slack = MISSING_FRAMES / frame_rate
-        duration = (container.duration or 0) / av.time_base
-        counted_duration = video.frames / float(video.average_rate or frame_rate)
-        too_few = n_packets < video.frames and video_end - start < counted_duration - slack
-        if too_few or end - min(start, 0) < duration - slack:
-            raise EOFError
+def _frames(container: InputContainer, frame_rate: float) -> Iterator[av.VideoFrame]:
+    """Decode the first video stream."""
+    stored_times: deque[int | None] = deque()
+    for packet in _packets(container, frame_rate):
+        # AVI keeps no times for showing frames, and FFmpeg's guesses can be out of order.
+        if container.format.name == "avi" and packet.size:
+            stored_times.append(packet.dts)
+        for frame in container.streams.video[0].decode(packet):
+            if stored_times:
+                frame.pts = stored_times.popleft()
+            yield frame
+
+
+def _packets(container: InputContainer, frame_rate: float) -> Iterator[Any]:
+    """The first video stream's packets, then EOFError if the header promised more."""
+    video = container.streams.video[0]
+    start = (container.start_time or 0) / av.time_base
+    n_packets, end, video_end = 0, start, start
+    for packet in container.demux():  # sound too, since it may outlast the pictures
+        stamp = packet.dts if packet.pts is None else packet.pts
+        if stamp is not None:
+            end = max(end, float((stamp + (packet.duration or 0)) * packet.time_base))
+        if packet.stream is video:
+            n_packets, video_end = n_packets + (packet.size > 0), end
+            yield packet
+    slack = MISSING_FRAMES / frame_rate
+    duration = (container.duration or 0) / av.time_base
+    counted_duration = video.frames / float(video.average_rate or frame_rate)
+    too_few = n_packets < video.frames and video_end - start < counted_duration - slack
+    if too_few or end - min(start, 0) < duration - slack:
+        raise EOFError
 
 
 def write_video(path: StrPath, pictures: Iterable[Pixels], frame_rate: float) -> None:
     """Encode grey or RGB pictures of one size as H.264, one at a time."""
-    path = Path(path)
+    with video_writer(Path(path), frame_rate) as write:
+        for pixels in pictures:
+            write(pixels)
+
+
+def check_video_name(path: Path) -> None:
+    """Refuse a kind of file that cannot be written."""
     if path.suffix.lower() not in WRITTEN_SUFFIXES:
         raise ValueError(f"{path}: a video's name must end in {', '.join(WRITTEN_SUFFIXES)}")
+
+
+@contextmanager
+def video_writer(path: Path, frame_rate: float) -> Iterator[Callable[[Pixels], None]]:
+    """Yield a function that adds one picture. The file appears when the block succeeds."""
+    check_video_name(path)
     with replacing(path) as draft, av.open(f"file:{draft.absolute()}", "w") as container:
         rate = Fraction(frame_rate).limit_denominator(1001)  # as in 30000/1001
         stream = container.add_stream("libx264", rate, ENCODER_OPTIONS)
         assert isinstance(stream, av.VideoStream)
-        for index, pixels in enumerate(pictures):
-            if index == 0:
+
+        def write(pixels: Pixels) -> None:
+            if not stream.codec_context.is_open:
                 stream.height, stream.width = pixels.shape[:2]
                 is_odd = stream.height % 2 or stream.width % 2
                 stream.pix_fmt = "yuv444p" if is_odd else "yuv420p"
             layout = "gray" if pixels.ndim == 2 else "rgb24"
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), layout)
             container.mux(stream.encode(frame))
+
+        yield write
         container.mux(stream.encode(None))
