@@ -14,7 +14,7 @@ from refimpl.files import results
 from refimpl.files.clips import Clip, Original
 from refimpl.files.results import Alarm
 from refimpl.files.tables import RowWriter, table_writer
-from refimpl.files.video import video_writer
+from refimpl.files.video import QUICK, video_writer
 from refimpl.parallel import counted
 from refimpl.report import pictures
 from refimpl.report.overlay import annotated, overlay_size
@@ -34,16 +34,14 @@ class Moment(NamedTuple):
 def scan(kind: str, model: Any, overlay: bool, clip: Clip, folder: Path) -> ClipResult:
     """Write a clip's scores, alarms and overlay to `folder`, and return its part of the report."""
     notes: list[str] = []
+    moments = watch_clip(kind, model, clip, notes.append)
     with ExitStack() as files:
-        moments = watch_clip(kind, model, clip, notes.append)
-        moments = _writing_scores(
-            moments, files.enter_context(table_writer(folder / results.SCORES))
-        )
+        write_row = files.enter_context(table_writer(folder / results.SCORES))
+        moments = _writing_scores(moments, write_row)
         if overlay:
-            writer = video_writer(
-                folder / results.OVERLAY, clip.frame_rate or model.view.frame_rate
-            )
-            moments = _writing_overlay(moments, files.enter_context(writer), clip, model.threshold)
+            rate = clip.frame_rate or model.view.frame_rate
+            write = files.enter_context(video_writer(folder / results.OVERLAY, rate, QUICK))
+            moments = _writing_overlay(moments, write, clip, model.threshold)
         alarms, stills = _pictured_alarms(moments, clip)
     results.write_alarms(folder, alarms)
     scores = results.read_scores(folder)

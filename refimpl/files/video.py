@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
@@ -23,7 +23,9 @@ CONTAINERS = (
     "h264,hevc,m4v,mpegvideo,mjpeg,mpjpeg,yuv4mpegpipe"
 )
 WRITTEN_SUFFIXES = (".mp4", ".mkv", ".mov", ".avi")
-ENCODER_OPTIONS = {"crf": "18", "preset": "veryfast", "threads": "1"}  # the same bytes anywhere
+# Settings of the H.264 encoder. On one thread, its output does not depend on the number of cores.
+FAITHFUL = {"crf": "18", "preset": "veryfast", "threads": "1"}  # for footage to be analysed
+QUICK = {"crf": "26", "preset": "superfast", "threads": "1"}  # for footage to be looked at
 PROBED_PACKETS = 50  # enough to tell the usual time between frames
 RATE_TOLERANCE = 0.05  # timestamps rounded to milliseconds blur a frame rate by this share
 MISSING_FRAMES = 2.5  # a header may overstate the length of a whole file by less than this
@@ -139,7 +141,7 @@ def _packets(container: InputContainer, frame_rate: float) -> Iterator[Any]:
 
 def write_video(path: StrPath, pictures: Iterable[Pixels], frame_rate: float) -> None:
     """Encode grey or RGB pictures of one size as H.264, one at a time."""
-    with video_writer(Path(path), frame_rate) as write:
+    with video_writer(Path(path), frame_rate, FAITHFUL) as write:
         for pixels in pictures:
             write(pixels)
 
@@ -151,12 +153,14 @@ def check_video_name(path: Path) -> None:
 
 
 @contextmanager
-def video_writer(path: Path, frame_rate: float) -> Iterator[Callable[[Pixels], None]]:
+def video_writer(
+    path: Path, frame_rate: float, quality: Mapping[str, str]
+) -> Iterator[Callable[[Pixels], None]]:
     """Yield a function that adds one picture. The file appears when the block succeeds."""
     check_video_name(path)
     with replacing(path) as draft, av.open(f"file:{draft.absolute()}", "w") as container:
         rate = Fraction(frame_rate).limit_denominator(1001)  # as in 30000/1001
-        stream = container.add_stream("libx264", rate, ENCODER_OPTIONS)
+        stream = container.add_stream("libx264", rate, dict(quality))
         assert isinstance(stream, av.VideoStream)
 
         def write(pixels: Pixels) -> None:

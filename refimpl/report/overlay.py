@@ -38,7 +38,7 @@ def annotated(
     ink = np.vstack([_line(text, picture.shape[1]) for text in lines])
     paper = rgb(style.ALARM if verdict.alarm else style.INK)
     shades = np.linspace(paper, 255, 256).astype(np.uint8)  # from the paper's colour to white
-    return np.vstack([marked(picture, verdict), shades[ink]])
+    return np.vstack([marked(picture, verdict), shades.take(ink, axis=0)])
 
 
 def _line(text: str, width: int) -> Pixels:
