@@ -15,3 +15,22 @@ class Stretch(NamedTuple):
     first_frame: int
     last_frame: int
     label: str
+
+
+class Pattern(NamedTuple):
+    """One behaviour pattern, both ends included."""
+
+    first_frame: int
+    last_frame: int
+    label: str  # its class, or its kind of anomaly
+    abnormal: bool
+
+
+class Box(NamedTuple):
+    """The bounds of something in view, in pixels."""
+
+    kind: str
+    left: float
+    top: float
+    right: float
+    bottom: float
