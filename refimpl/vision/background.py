@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array, Mask
-from refimpl.vision.exposure import CLIPPED, exposure_change
+from refimpl.vision.exposure import CLIPPED, exposure_differs, fit_exposure
 from refimpl.vision.masks import close_gaps, majority, solidity
 from refimpl.vision.pictures import convert_frames, to_channels
 from refimpl.vision.pixel_mixture import (
@@ -33,11 +33,13 @@ from refimpl.vision.pixel_mixture import (
 
 OBJECT, GHOST = 1 / 2, 1 / 3  # a blob is an object above the first solidity, a ghost below the last
 GHOST_RATE = 0.02  # α per frame
+BLANK = 32.0  # grey levels; a picture with nothing brighter is too coarse to be scaled up
+LEAST_GAIN = 0.25
 
 
 @dataclass(frozen=True)
 class BackgroundSettings:
-    """Rates are per frame. Something that stays becomes background after about 0.7/α frames."""
+    """Rates are per frame. Something that stays becomes background within about 0.7/α frames."""
 
     mixture: MixtureSettings = field(default_factory=MixtureSettings)
     learning_rate: float = 0.001  # α
@@ -113,8 +115,12 @@ def background_step(
 
 def follow_exposure(model: PixelMixture, image: Array) -> PixelMixture:
     """Bring every mean to the exposure of the image."""
-    change = exposure_change(model.means[0], image)
-    if change is None:
+    if not exposure_differs(model.means[0], image):
+        return model
+    if model.means[0].max() < BLANK:  # a clip that fades in has shown nothing yet
+        return initial_mixture(image, model.settings)
+    change = fit_exposure(model.means[0], image)
+    if change.gain.min() < LEAST_GAIN:  # a blank frame or a covered lens must not wipe the model
         return model
     means = change.apply(model.means)
     # Where the scene was burnt out, only the image can say how bright it really is.

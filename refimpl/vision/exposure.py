@@ -1,8 +1,13 @@
-"""Measure a change in the brightness of a whole picture, as a camera's auto-exposure makes.
+"""Notice and undo a change in the brightness of a whole picture, as auto-exposure makes.
 
-The change is taken to be a straight line in each channel: after = gain·before + offset. People
-move between the two pictures too, so the line is fitted robustly, to the pixels that agree.
-Pictures are (..., H, W) grey levels; each leading index, such as a colour, has its own line.
+People must not be taken for such a change, and two cases differ in how they can be set aside:
+
+- Consecutive frames hold the same people in other places, so their histograms agree. `equalise`
+  matches those, which undoes any rising curve of brightness.
+- A frame holds people whom a picture of the empty scene lacks. `fit_exposure` fits a straight line
+  in each channel, robustly, to the pixels that agree.
+
+Pictures are grey levels, (H, W) or (C, H, W).
 """
 
 import math
@@ -16,6 +21,7 @@ from refimpl.vision.pictures import WHITE
 SAMPLES = 1000  # about this many pixels, on a regular grid, stand for the picture
 NOTICEABLE = 1.5  # grey levels that the median pixel must change by
 CLIPPED = 250.0  # a pixel this bright may be brighter in truth
+QUANTILES = 64
 REWEIGHTINGS = 8
 NOISE = 1.0  # grey levels: the least scatter about the line that is expected
 
@@ -31,28 +37,29 @@ class Exposure(NamedTuple):
         return (self.gain * image + self.offset).clip(0, WHITE)
 
 
-def exposure_change(before: Array, after: Array) -> Exposure | None:
-    """The change from one picture to the other, or None if most pixels have kept their level."""
-    step = max(1, math.isqrt(before.shape[-2] * before.shape[-1] // SAMPLES))
-    x, y = (image[..., ::step, ::step].reshape(*image.shape[:-2], -1) for image in (before, after))
-    if np.abs(_median(y - x)).max() < NOTICEABLE:
-        return None
-    gain, offset = fit_line(x, y)
-    return Exposure(gain[..., None], offset[..., None])
+def exposure_differs(before: Array, after: Array) -> bool:
+    """Whether most pixels have become noticeably brighter, or most darker, in some channel."""
+    return bool(np.abs(_median(_sample(after) - _sample(before))).max() >= NOTICEABLE)
 
 
-def equalise(before: Array, after: Array) -> tuple[Array, Array] | None:
-    """Both pictures at one exposure, or None if they are so already.
-
-    The darker one is brightened, so that the same highlights are burnt out in both.
-    """
-    if exposure_change(before, after) is None:
-        return None
+def equalise(before: Array, after: Array) -> tuple[Array, Array]:
+    """Two (H, W) frames at one exposure: the brighter, which burns out the same parts of both."""
     if before.mean() < after.mean():
-        change = exposure_change(before, after)
-        return change and (change.apply(before), after)
-    change = exposure_change(after, before)
-    return change and (before, change.apply(after))
+        return match_histogram(before, after), after
+    return before, match_histogram(after, before)
+
+
+def match_histogram(image: Array, model: Array) -> Array:
+    """Map the grey levels of an image so that its quantiles become those of a model of its size."""
+    ranks = np.linspace(0, image.size - 1, QUANTILES).astype(np.intp)
+    own, wanted = (np.sort(picture, axis=None)[ranks] for picture in (image, model))
+    return np.interp(image, own, wanted).astype(image.dtype)
+
+
+def fit_exposure(before: Array, after: Array) -> Exposure:
+    """The line that takes most pixels of one picture to those of the other."""
+    gain, offset = fit_line(_sample(before), _sample(after))
+    return Exposure(gain[..., None], offset[..., None])
 
 
 def fit_line(x: Array, y: Array) -> tuple[Array, Array]:
@@ -76,6 +83,13 @@ def fit_line(x: Array, y: Array) -> tuple[Array, Array]:
     return 1 + slope, offset
 
 
+def _sample(image: Array) -> Array:
+    """(..., H, W) to (..., N): about SAMPLES pixels on a regular grid."""
+    *leading, height, width = image.shape
+    step = max(1, math.isqrt(height * width // SAMPLES))
+    return image[..., ::step, ::step].reshape(*leading, -1)
+
+
 def _median(values: Array) -> Array:
-    """The upper median along the last axis, which is kept; `np.median` takes five times as long."""
+    """The upper median along the last axis, which is kept; `np.median` is much slower."""
     return np.sort(values)[..., values.shape[-1] // 2, None]

@@ -14,6 +14,8 @@ from refimpl.arrays import Array
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
+BINOMIAL = (1 / 16, 4 / 16, 6 / 16, 4 / 16, 1 / 16)  # close to a Gaussian with σ = 1
+
 
 def pad_edges(image: NDArray[Scalar], radius: int) -> NDArray[Scalar]:
     """Repeat the outermost pixels on all four sides, as `np.pad` does with more overhead."""
@@ -95,5 +97,6 @@ def median_of_five(a: Array, b: Array, c: Array, d: Array, e: Array) -> Array:
 
 def separable_median(image: Array, size: int) -> Array:
     """The median of 3 or 5 pixels down the picture, then of as many across it."""
-    median: Callable[..., Array] = {3: median_of_three, 5: median_of_five}[size]
+    medians: dict[int, Callable[..., Array]] = {3: median_of_three, 5: median_of_five}
+    median = medians[size]
     return separable(image, size // 2, lambda views: median(*views))

@@ -25,16 +25,17 @@ from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array
 from refimpl.vision.block_median import BLOCK, block_median
-from refimpl.vision.exposure import equalise
-from refimpl.vision.filters import blur, separable_median
+from refimpl.vision.exposure import equalise, exposure_differs
+from refimpl.vision.filters import blur, gaussian_kernel, separable_median
 from refimpl.vision.pictures import to_grey
+from refimpl.vision.propagation import borrow_from_neighbours
 from refimpl.vision.relaxation import relax
 from refimpl.vision.resampling import Interpolation, cubic, double, halve, linear
 from refimpl.vision.robust_flow import Penalty, linearise, reweighted_equations
 
 Pyramid = list[Array]  # pictures from the finest level that is used to the coarsest
 
-BINOMIAL = [1 / 16, 4 / 16, 6 / 16, 4 / 16, 1 / 16]
+LOCAL_MEAN = gaussian_kernel(sigma=2.0, radius=3)
 SMALLEST_SIDE = 12  # pixels; a smaller level is mostly border
 LARGEST_STEP = 1.0  # pixels; the linear constraint cannot be trusted further
 
@@ -51,30 +52,47 @@ class FlowSettings:
     over_relaxation: float  # ω; many sweeps gain from a large one, while a few overshoot
     median_size: int  # 3 or 5
     interpolation: Interpolation
+    softening: tuple[float, ...]  # a blur against fine detail, which linear warping distorts
     shading_removed: float  # the share of the local mean brightness that is taken out
+    borrow_distances: tuple[int, ...]  # pixels; see `propagation`
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.finest_level <= 3:
+            raise ValueError(f"finest_level must be from 0 to 3, not {self.finest_level}")
+        if not self.fine_schedule:
+            raise ValueError("fine_schedule needs at least one penalty")
+        if not 0 < self.over_relaxation < 2:
+            raise ValueError(f"over_relaxation must be between 0 and 2, not {self.over_relaxation}")
+        if self.median_size not in (3, 5):
+            raise ValueError(f"median_size must be 3 or 5, not {self.median_size}")
 
 
+# Penalty(σ_data, σ_smooth, λ, μ)
 FAST = FlowSettings(
     finest_level=1,
     coarsest_level=3,
-    coarse_schedule=(Penalty(10, 1, 10, 0.1),),
-    fine_schedule=(Penalty(10, 0.5, 10, 0.1),),
+    coarse_schedule=(Penalty(10, 1, 8, 0.1),),
+    fine_schedule=(Penalty(10, 0.5, 8, 0.1),),
     sweeps=3,
     over_relaxation=1.5,
     median_size=3,
     interpolation=linear,
+    softening=(0.25, 0.5, 0.25),
     shading_removed=1.0,
+    borrow_distances=(),
 )
 ACCURATE = FlowSettings(
     finest_level=0,
     coarsest_level=6,
-    coarse_schedule=(Penalty(10, 1, 10, 1e-4),) * 3 + (Penalty(3, 0.2, 10, 1e-4),) * 3,
-    fine_schedule=(Penalty(2, 0.1, 10, 1e-4),) * 3,
-    sweeps=10,
-    over_relaxation=1.8,
+    coarse_schedule=(Penalty(5, 1, 10, 1e-4),) * 3 + (Penalty(1.5, 0.1, 15, 1e-4),) * 3,
+    fine_schedule=(Penalty(1, 0.05, 15, 1e-4),) * 4,
+    sweeps=15,
+    over_relaxation=1.9,
     median_size=5,
     interpolation=cubic,
-    shading_removed=0.95,
+    softening=(1.0,),
+    shading_removed=1.0,
+    borrow_distances=(9, 3),
 )
 
 
@@ -95,8 +113,8 @@ def estimate_flow(first: ArrayLike, second: ArrayLike, settings: FlowSettings = 
     if before.shape != after.shape:
         raise ValueError(f"the pictures differ in size: {before.shape} and {after.shape}")
     flow = _last_flow(build_pyramid(before, settings), build_pyramid(after, settings), settings)
-    for level in reversed(range(settings.finest_level)):
-        flow = 2 * double(flow, tuple(-(-side // 2**level) for side in before.shape))
+    for _ in range(settings.finest_level):
+        flow = double(2 * flow, before.shape)
     return np.stack(tuple(flow), axis=-1)
 
 
@@ -109,8 +127,8 @@ def block_flows(frames: Iterable[Array], settings: FlowSettings = FAST) -> Itera
     scale = 2**settings.finest_level
     prepared = ((frame, build_pyramid(frame, settings)) for frame in frames)
     for (before, first), (after, second) in pairwise(prepared):
-        if equalised := equalise(before, after):
-            first, second = (build_pyramid(frame, settings) for frame in equalised)
+        if exposure_differs(before, after):
+            first, second = (build_pyramid(frame, settings) for frame in equalise(before, after))
         height, width = before.shape
         flow = _last_flow(first, second, settings)[:, : height // scale, : width // scale]
         yield scale * block_median(flow.transpose(1, 2, 0), BLOCK // scale)
@@ -124,12 +142,12 @@ def build_pyramid(image: Array, settings: FlowSettings) -> Pyramid:
     for _ in range(settings.finest_level, settings.coarsest_level):
         if min(levels[-1].shape) >= 2 * SMALLEST_SIDE:
             levels.append(halve(levels[-1]))
-    return [texture(level, settings.shading_removed) for level in levels]
+    return [texture(level, settings) for level in levels]
 
 
-def texture(image: Array, shading_removed: float) -> Array:
+def texture(image: Array, settings: FlowSettings) -> Array:
     """A picture less its local mean, which is what shadows and exposure change most."""
-    return image - shading_removed * blur(image, BINOMIAL)
+    return blur(image, settings.softening) - settings.shading_removed * blur(image, LOCAL_MEAN)
 
 
 def flow_steps(first: Pyramid, second: Pyramid, settings: FlowSettings) -> Iterator[FlowStep]:
@@ -138,6 +156,8 @@ def flow_steps(first: Pyramid, second: Pyramid, settings: FlowSettings) -> Itera
     for index in reversed(range(len(first))):
         if index < len(first) - 1:
             flow = double(2 * flow, first[index].shape)
+        for distance in settings.borrow_distances:
+            flow = borrow_from_neighbours(first[index], second[index], flow, distance)
         for penalty in settings.coarse_schedule if index else settings.fine_schedule:
             flow = refine(first[index], second[index], flow, penalty, settings)
             yield FlowStep(settings.finest_level + index, penalty, flow)

@@ -4,7 +4,7 @@ A component has a weight w, a mean μ and one variance σ² for all C channels. 
 by w/σ, since background is what is seen often and varies little. For a new value x:
 
     match        the first component within 2.5σ of x; if none, x replaces the last one
-    weights      w  ← (1 − α) w + α·[matched]
+    weights      w  ← w + α ([matched] − w)
     the match    μ  ← μ + ρ (x − μ),    σ² ← σ² + ρ (|x − μ|² − σ²)
     background   the shortest run of first components whose weights add up to more than T
 
@@ -107,7 +107,7 @@ def update(
     distance = squared_distance(difference)  # (K, H, W)
     matched, unmatched = first_match(distance < model.reach)
 
-    weights = (1 - rate) * model.weights + rate * matched.astype(image.dtype)
+    weights = model.weights + rate * (matched - model.weights)
     tracking = matched * np.maximum(rate / np.maximum(weights, rate), least_tracking)  # ρ
     means = model.means + tracking[:, None] * difference
     variances = model.variances + tracking * (distance - model.variances)
@@ -132,7 +132,7 @@ def first_match(close: Mask) -> tuple[Mask, Mask]:
 
 def _sort_by_rank(weights: Array, means: Array, variances: Array) -> None:
     """Restore falling order of w/σ, in place, at the few pixels that have lost it."""
-    rank = weights / np.sqrt(variances)
+    rank = np.square(weights) / variances
     y, x = np.divmod(np.flatnonzero((rank[1:] > rank[:-1]).any(axis=0)), rank.shape[-1])
     order = np.argsort(-rank[:, y, x], axis=0, kind="stable")
     for field in (weights, variances, *means.swapaxes(0, 1)):

@@ -25,7 +25,7 @@ def halve(image: Array) -> Array:
 
 
 def double(image: Array, shape: tuple[int, ...]) -> Array:
-    """Interpolate (..., h, w) linearly onto the grid of the given (H, W) that was halved.
+    """Interpolate (..., h, w) linearly onto a grid twice as fine, cut to at most the given (H, W).
 
     A new pixel lies a quarter of the way from one old pixel to the next: its weights are 3 and 1.
     """
