@@ -136,7 +136,7 @@ def disc(radius: float) -> tuple[Array, Array]:
     """The pixels within a radius of one pixel: as rows (x, y, 1), and as steps in the canvas."""
     y, x = np.mgrid[-int(radius) : int(radius) + 1, -int(radius) : int(radius) + 1]
     x, y = x[np.hypot(x, y) <= radius], y[np.hypot(x, y) <= radius]
-    return np.array([x, y, np.ones_like(x)], np.float32), (y * CANVAS[1] + x).astype(np.int32)
+    return np.array([x, y, np.ones_like(x)], np.float32), y * CANVAS[1] + x
 
 
 def place_poses(

@@ -39,25 +39,34 @@ def scenery(place: Place) -> Array:
     return picture * wear[..., None]
 
 
-def whole_pixels(picture: Pixels) -> Array:
-    """A flat view of (..., C) bytes in which a pixel is one item, so that it is copied as one."""
-    return picture.view(f"V{picture.shape[-1]}").ravel()
+def packed(colours: Array, grey: bool) -> Array:
+    """Colours (..., 3) as one number each, flattened: a byte of grey, or four bytes of RGB."""
+    levels = to_pixels(channels(colours.reshape(-1, 3), grey))
+    return levels.ravel() if grey else np.pad(levels, ((0, 0), (0, 1))).view(np.uint32).ravel()
+
+
+def unpacked(picture: Array) -> Pixels:
+    """Packed pixels (H, W) as (H, W, 1) grey or (H, W, 3) RGB."""
+    planes = picture[..., None].view(np.uint8).transpose(2, 0, 1)
+    return np.dstack(tuple(planes[:3]))
 
 
 def render(run: Run, grey: bool = False) -> Iterator[Pixels]:
     """Yield each frame, (288, 384, 3) RGB or, more cheaply, (288, 384) grey."""
     random = np.random.default_rng(run.seed)
     palettes = np.stack([random_palette(random) for _ in range(OUTFITS)])  # (outfits, codes, 3)
-    colours = whole_pixels(to_pixels(channels(palettes, grey)))
-    floor = to_pixels(channels(scenery(run.place), grey))
-    shaded = whole_pixels(to_pixels(SHADOW_LIGHT * floor))
+    empty = scenery(run.place)
+    colours, floor, shaded = (
+        packed(part, grey) for part in (palettes, empty, SHADOW_LIGHT * empty)
+    )
     right, down = (round(offset * run.scale) for offset in SHADOW_OFFSET)
     camera = Camera((WIDTH, HEIGHT), NOISE, run.seed, grey)
+    seen = slice(BORDER - 1, 1 - BORDER)
     for frame in range(run.frames):
         pixel, row, code = cover(run, frame)
         first_colour = run.people[frame]["identity"] % OUTFITS * palettes.shape[1]
         shadow = pixel + (down * CANVAS[1] + right)
         canvas = floor.copy()
-        whole_pixels(canvas)[shadow] = shaded.take(shadow)
-        whole_pixels(canvas)[pixel] = colours.take(first_colour.take(row) + code)
-        yield camera.record(canvas[BORDER - 1 : 1 - BORDER, BORDER - 1 : 1 - BORDER])
+        canvas[shadow] = shaded.take(shadow)
+        canvas[pixel] = colours.take(first_colour.take(row) + code)
+        yield camera.record(unpacked(canvas.reshape(CANVAS)[seen, seen]))

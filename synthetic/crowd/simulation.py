@@ -12,12 +12,12 @@ from synthetic.truth import Array, Stretch
 SCENARIOS = ("normal", "blocked-exit", "fall", "station")
 PASSAGE_DENSITY, PASSAGE_SCALE = 2.5, 48.0  # people/m², px/m
 STATION_DENSITY, STATION_SCALE = 0.4, 28.0
-MOST_DENSE, MOST_DENSE_STATION = 4.0, 0.6  # beyond these the crowd locks solid by itself
+MOST_DENSE, MOST_DENSE_STATION = 4.0, 0.6  # the most at which the flow was checked to keep moving
 SCALES = (10.0, 80.0)
 SETTLING_FRAMES = 400  # simulated before frame 0, so that the flow is steady from the start
 FALL_FRAMES = 20  # from upright to flat
 FALL_AREA = (0.3, 0.7)  # fractions of the view, both ways
-LYING_REACH, LYING_RADIUS = 0.45, 0.3  # m: a curled body is 2 × (reach + radius) long
+LYING_REACH, LYING_RADIUS = 0.45, 0.3  # m: a lying body is 2 × (reach + radius) long
 
 TRACK = np.dtype(
     [

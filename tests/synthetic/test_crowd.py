@@ -3,7 +3,9 @@ from itertools import islice
 
 import numpy as np
 import pytest
+from scipy.ndimage import binary_erosion
 
+from refimpl.vision.optical_flow import estimate_flow
 from synthetic.camera import LUMA
 from synthetic.crowd import exact_flow, measure_speeds, render, simulate, weidmann_speed
 from synthetic.crowd.figures import BORDER, CANVAS, cover
@@ -137,6 +139,18 @@ def test_exact_flow_at_a_persons_centre_is_their_step():
     centre = now["position"][seen] * 48
     flow = next(exact_flow(run))[centre.imag.astype(int), centre.real.astype(int)]
     assert flow @ [1, 1j] == pytest.approx(then["position"][seen] * 48 - centre, abs=0.06)
+
+
+@pytest.mark.parametrize("scenario", ["normal", "station"])
+def test_exact_flow_agrees_with_flow_estimated_from_the_frames(scenario):
+    run = run_of(scenario)
+    exact = next(exact_flow(run)) @ [1, 1j]
+    estimated = estimate_flow(*islice(render(run, grey=True), 2)) @ [1, 1j]
+    bodies = binary_erosion(exact != 0, iterations=2)
+    assert np.median(np.abs(estimated - exact)[bodies]) < 0.25  # px; limbs swing besides
+    assert np.vdot(exact[bodies], estimated[bodies]) == pytest.approx(
+        np.vdot(exact[bodies], exact[bodies]), rel=0.1
+    )
 
 
 def test_block_flow_is_the_median_of_pixel_flow():
