@@ -1,0 +1,99 @@
+"""Gaussian densities, and the weighted moments from which EM estimates them.
+
+    log N(x | μ, Σ) = −½ [D log 2π + log |Σ| + (x − μ)ᵀ Σ⁻¹ (x − μ)]
+
+    points        (..., N, D)       x: N observations of D features
+    means         (..., K, D)       μ of K Gaussians
+    covariances   (..., K, D, D)    Σ, or (..., K, D) for the variances of a diagonal Σ
+
+Leading axes are a batch. Inside, points are columns (`.mT` swaps the last two axes), as in the
+formula. That also puts the long axis N last, which is the one that NumPy runs along fastest.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from refimpl.arrays import Array
+from refimpl.learning.probability import divide
+
+LOG_2PI = np.log(2 * np.pi)
+LARGEST_SAFE_TERM = 1e6  # terms up to this size cancel with an error below 1e-9
+
+
+def is_diagonal(means: Array, covariances: Array) -> bool:
+    """Whether `covariances` holds only variances."""
+    return covariances.ndim == means.ndim
+
+
+def variances(means: Array, covariances: Array) -> Array:
+    """The diagonal of each Σ, shape (..., K, D)."""
+    return covariances if is_diagonal(means, covariances) else np.linalg.diagonal(covariances)
+
+
+def log_density(points: Array, means: Array, covariances: Array) -> Array:
+    """log N(x_n | μ_k, Σ_k) for every point n and Gaussian k, shape (..., N, K)."""
+    density = diagonal_log_density if is_diagonal(means, covariances) else full_log_density
+    return density(points, means, covariances)
+
+
+def full_log_density(points: Array, means: Array, covariances: Array) -> Array:
+    """With Σ = L Lᵀ, the quadratic form is |L⁻¹ (x − μ)|² and log |Σ| is 2 Σ_d log L_dd."""
+    factors = np.linalg.cholesky(covariances)  # L, (..., K, D, D)
+    whitened = np.linalg.inv(factors) @ deviations(points, means)  # (..., K, D, N)
+    distances = np.einsum("...dn,...dn->...n", whitened, whitened)  # (..., K, N)
+    log_determinants = 2 * np.log(factors.diagonal(axis1=-2, axis2=-1)).sum(axis=-1)
+    constants = means.shape[-1] * LOG_2PI + log_determinants  # (..., K)
+    return -0.5 * (distances + constants[..., None]).mT
+
+
+def diagonal_log_density(points: Array, means: Array, variances: Array) -> Array:
+    """Multiplied out, the log-density is a·x² + b·x + c: one matrix product for all n and k.
+
+    The terms cancel, so they must stay small. The origin is therefore moved into the midst of
+    the means, and Gaussians too far apart to share an origin are taken half at a time.
+    """
+    origin = means.mean(axis=-2, keepdims=True)
+    centred = means - origin
+    offsets = centred**2 / variances
+    if offsets.max() > LARGEST_SAFE_TERM:
+        halves = zip(*(np.array_split(x, 2, axis=-2) for x in (means, variances)), strict=True)
+        return np.concatenate([diagonal_log_density(points, *half) for half in halves], axis=-1)
+    constants = (LOG_2PI + np.log(variances) + offsets).sum(axis=-1, keepdims=True)
+    coefficients = np.concatenate([-0.5 / variances, centred / variances, -0.5 * constants], -1)
+    return (coefficients @ powers(points, origin)).mT
+
+
+def deviations(points: Array, means: Array) -> Array:
+    """x_n − μ_k as columns, shape (..., K, D, N)."""
+    return np.ascontiguousarray(points.mT)[..., None, :, :] - means[..., None]
+
+
+def powers(points: Array, origin: Array) -> Array:
+    """The column [x², x, 1] for each point x, measured from `origin`; shape (..., 2D + 1, N)."""
+    x = np.subtract(points.mT, origin.mT, order="C")
+    return np.concatenate([x * x, x, np.ones_like(x[..., :1, :])], axis=-2)
+
+
+class Moments(NamedTuple):
+    """All that a Gaussian needs to know of weighted points. Their covariance is scatter / mass."""
+
+    mass: Array  # (..., K)  Σ_n r_nk: the expected number of points
+    mean: Array  # (..., K, D)  Σ_n r_nk x_n / mass
+    scatter: Array  # (..., K, D, D)  Σ_n r_nk (x_n − mean)(x_n − mean)ᵀ, or only its diagonal
+
+
+def moments(points: Array, responsibilities: Array, diagonal: bool) -> Moments:
+    """The moments of each Gaussian, when point n counts for Gaussian k with weight r_nk.
+
+    responsibilities   (..., N, K)   r
+    """
+    origin = points[..., :1, :]  # any point of the data keeps the sums small
+    sums = responsibilities.mT @ powers(points, origin).mT  # Σ r·[x², x, 1]
+    squares, total, mass = np.split(sums, [points.shape[-1], -1], axis=-1)
+    centred = divide(total, mass, if_none=0)
+    mean = origin + centred
+    if diagonal:
+        return Moments(mass[..., 0], mean, np.maximum(squares - total * centred, 0))
+    spread = deviations(points, mean)
+    return Moments(mass[..., 0], mean, (responsibilities.mT[..., None, :] * spread) @ spread.mT)

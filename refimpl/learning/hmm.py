@@ -1,0 +1,161 @@
+"""Fit hidden Markov models to sequences, and score sequences under them.
+
+This is the front door. The model is in `hmm_model`, inference in `forward_backward` and `viterbi`,
+and learning in `baum_welch`. A sequence is a (T, D) array; lengths may differ.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from refimpl.arrays import Array, Seed
+from refimpl.learning import baum_welch, checks, em, gaussian, gmm, kmeans
+from refimpl.learning.batches import Batch, pack
+from refimpl.learning.filtering import batch_innermost
+from refimpl.learning.forward_backward import advance
+from refimpl.learning.hmm_model import HMM, log_emissions
+from refimpl.learning.prior import Prior, variance_floor
+from refimpl.learning.probability import log
+
+__all__ = ["HMM", "fit", "fit_each", "initialise", "log_emissions", "log_likelihood"]
+
+PSEUDO_COUNT = 0.01  # keeps every start and transition possible
+TOLERANCE = 1e-4  # nats per frame
+MAX_ITERATIONS = 100
+KMEANS_FRAMES = 2000  # a sample of this size is enough to place the states
+SCORING_FILL = 0.85  # with many models, padding costs more than another batch does
+SCORING_BLOCK = 200_000  # log-emissions at a time, so that memory does not grow with length
+
+
+def fit(
+    sequences: Iterable[ArrayLike],
+    n_states: int,
+    n_mixtures: int = 1,
+    seed: Seed = 0,
+    *,
+    diagonal: bool = True,
+    prior: Prior | None = None,
+    n_starts: int = 1,
+    tolerance: float = TOLERANCE,
+    max_iterations: int = MAX_ITERATIONS,
+) -> em.Fit[HMM]:
+    """Fit one model to all the sequences, until a round gains less than `tolerance` per frame.
+
+    Without a `prior`, counts get a small pseudo-count and variances a floor that follows the data.
+    EM finds a local optimum; with `n_starts` above 1 the best of that many is kept.
+    """
+    return fit_each(
+        [sequences],
+        n_states,
+        n_mixtures,
+        seed,
+        diagonal=diagonal,
+        prior=prior,
+        n_starts=n_starts,
+        tolerance=tolerance,
+        max_iterations=max_iterations,
+    )[0]
+
+
+def fit_each(
+    groups: Iterable[Iterable[ArrayLike]],
+    n_states: int,
+    n_mixtures: int = 1,
+    seed: Seed = 0,
+    *,
+    diagonal: bool = True,
+    prior: Prior | None = None,
+    n_starts: int = 1,
+    tolerance: float = TOLERANCE,
+    max_iterations: int = MAX_ITERATIONS,
+) -> list[em.Fit[HMM]]:
+    """`fit` a model to each group of sequences, all at once and under one prior."""
+    checks.at_least_one(n_states=n_states, n_mixtures=n_mixtures, n_starts=n_starts)
+    data = [checks.sequences(group) for group in groups]
+    frames = checks.sequences(np.concatenate(group) for group in data)
+    prior = prior or Prior(PSEUDO_COUNT, variance_floor(np.concatenate(frames)))
+    rng = np.random.default_rng(seed)
+    starts = [
+        model
+        for _ in range(n_starts)
+        for model in initialise(frames, n_states, n_mixtures, rng, diagonal, prior)
+    ]
+    steps = baum_welch.steps(HMM.stack(starts), n_starts * data, prior)
+    least_gain = tolerance * np.tile([len(group) for group in frames], n_starts)
+    fits = em.converge(steps, least_gain, max_iterations)
+    return [max(fits[k :: len(data)], key=lambda fit: fit.objective) for k in range(len(data))]
+
+
+def initialise(
+    frames: Sequence[Array],
+    n_states: int,
+    n_mixtures: int,
+    seed: Seed,
+    diagonal: bool,
+    prior: Prior,
+) -> list[HMM]:
+    """A starting model for each (N, D) array of frames: states by k-means, all moves alike.
+
+    The Gaussians of one state are moved apart at random, since EM never separates equal ones.
+    """
+    rng = np.random.default_rng(seed)
+    kmeans_seed = int(rng.integers(2**63))
+    nudges = rng.normal(size=(n_states, n_mixtures, frames[0].shape[1]))
+    nudges -= nudges.mean(axis=1, keepdims=True)
+    start = np.full(n_states, 1 / n_states)
+    transition = np.tile(start, (n_states, 1))
+    weights = np.full((n_states, n_mixtures), 1 / n_mixtures)
+    models = {}
+    for batch in pack([thin(points, kmeans_seed) for points in frames]):
+        states = find_states(batch, n_states, kmeans_seed, diagonal, prior)
+        deviations = np.sqrt(gaussian.variances(states.means, states.covariances))
+        means = states.means[:, :, None] + nudges * deviations[:, :, None]
+        covariances = states.covariances[:, :, None].repeat(n_mixtures, axis=2)
+        for row, member in enumerate(batch.members):
+            models[member] = HMM(start, transition, weights, means[row], covariances[row])
+    return [models[member] for member in range(len(frames))]
+
+
+def thin(points: Array, seed: Seed) -> Array:
+    """At most `KMEANS_FRAMES` of the points."""
+    if len(points) <= KMEANS_FRAMES:
+        return points
+    return np.random.default_rng(seed).choice(points, KMEANS_FRAMES, replace=False)
+
+
+def find_states(batch: Batch, n_states: int, seed: Seed, diagonal: bool, prior: Prior) -> gmm.GMM:
+    """A Gaussian for each k-means cluster of each row's frames."""
+    standard = kmeans.standardise(batch.frames, batch.present)
+    labels = kmeans.cluster(standard, batch.present, n_states, seed).labels
+    memberships = kmeans.memberships(labels, batch.present, n_states)
+    return gmm.from_labels(batch.frames, memberships, diagonal, prior)
+
+
+def log_likelihood(model: HMM, sequences: Iterable[ArrayLike]) -> Array:
+    """log p(sequence | model) for N sequences: shape (N,), or (K, N) for a stack of K models."""
+    data = checks.sequences(sequences, n_features=model.means.shape[-1])
+    result = np.empty((*model.start.shape[:-1], len(data)))
+    for batch in pack(data, SCORING_FILL):
+        result[..., batch.members] = score_batch(model, batch)
+    return result
+
+
+def score_batch(model: HMM, batch: Batch) -> Array:
+    """Stream a batch through the forward algorithm, a block of frames at a time."""
+    n_rows, n_frames, n_features = batch.frames.shape
+    block = math.ceil(SCORING_BLOCK / (n_rows * model.weights.size))
+    log_predicted = log(model.start)[..., None, :]  # the new axis is for the batch's rows
+    transition = model.transition[..., None, :, :]
+    total = np.zeros(1)
+    for first in range(0, n_frames, block):
+        frames = batch.frames[:, first : first + block].swapaxes(0, 1)  # (T, B, D)
+        present = batch.present[:, first : first + block].T[..., None]
+        logs = log_emissions(model, frames.reshape(-1, n_features))  # (..., T·B, Q)
+        logs = logs.reshape(*logs.shape[:-2], len(frames), n_rows, -1) * present
+        log_predicted, gained = advance(
+            log_predicted, transition, batch_innermost(np.moveaxis(logs, -3, 0))
+        )
+        total = total + gained
+    return total

@@ -1,0 +1,116 @@
+"""What a fit assumes before it sees the data, and the M-step estimates that follow from it.
+
+Maximum likelihood trusts small samples too much. A Gaussian that sits on one point shrinks until
+its density is infinite, and a transition that never occurred becomes impossible. Three remedies:
+
+    pseudo-count   added to every count before it becomes a probability (a Dirichlet prior)
+    shrinkage      Σ = (scatter + strength·V) / (mass + strength), as if `strength` further
+                   points had variance V (an inverse-Wishart prior)
+    floor          no Gaussian is narrower than this, in any direction
+
+Each estimate below is the exact maximum, within the floor, of expected log-likelihood + log-prior.
+So EM still never lowers its objective, which is now log-likelihood + log-prior.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import xlogy
+
+from refimpl.arrays import Array
+from refimpl.learning import gaussian
+from refimpl.learning.probability import divide, normalise
+
+RELATIVE_FLOOR = 1e-6  # of a feature's variance: a thousandth of its deviation
+ROUNDING_FLOOR = 1e-12  # of a feature's variance: smaller ones drown in rounding error
+
+
+@dataclass(frozen=True)
+class Prior:
+    """Variances are in the data's units: one number, or one for each feature."""
+
+    pseudo_count: float = 0.0
+    floor: Array | float = 0.0
+    strength: float = 0.0
+    variance: Array | float = 1.0  # V
+
+
+MAXIMUM_LIKELIHOOD = Prior()
+
+
+def variance_floor(points: Array) -> Array:
+    """A floor for each feature of (N, D) points that follows its units and its resolution."""
+    return np.array([feature_floor(values) for values in points.T])
+
+
+def feature_floor(values: Array) -> float:
+    """The smallest variance that these values can give evidence for."""
+    gaps = np.diff(np.unique(values))
+    if gaps.size == 0:
+        return RELATIVE_FLOOR  # a constant has no units to follow
+    variance = float(values.var())
+    bulk = float(np.median(gaps) * gaps.size) ** 2  # like the variance, but blind to outliers
+    floor = max(RELATIVE_FLOOR * min(variance, bulk), ROUNDING_FLOOR * variance)
+    if gaps.size + 1 == values.size:
+        return floor
+    # Values repeat, so they were rounded to some step. A Gaussian of variance step²/3 or more
+    # sums to 1 over that grid, and cannot gain likelihood by sitting on one value. The cap keeps
+    # the two levels of an on-off feature apart.
+    step = gaps[gaps**2 >= ROUNDING_FLOOR * variance].min(initial=gaps.max())
+    return max(floor, min(step**2 / 3, variance / 2))
+
+
+def estimate_probabilities(counts: Array, previous: Array, prior: Prior) -> Array:
+    """Probabilities from expected counts. A row without any keeps its previous values."""
+    return normalise(counts + prior.pseudo_count, if_none=previous)
+
+
+def estimate_gaussians(
+    moments: gaussian.Moments, means: Array, covariances: Array, prior: Prior
+) -> tuple[Array, Array]:
+    """New means and covariances. A Gaussian that no point chose keeps the previous ones."""
+    mass = moments.mass[..., None]
+    new_means = np.where(mass > 0, moments.mean, means)
+    imagined = prior.strength * prior.variance
+    if gaussian.is_diagonal(means, covariances):
+        variances = divide(moments.scatter + imagined, mass + prior.strength, covariances)
+        return new_means, refuse_collapse(np.maximum(variances, prior.floor))
+    scatter = moments.scatter + imagined * np.eye(means.shape[-1])
+    matrices = divide(scatter, mass[..., None] + prior.strength, covariances)
+    return new_means, floor_matrices(matrices, prior.floor)
+
+
+def floor_matrices(covariances: Array, floor: Array | float) -> Array:
+    """Widen each covariance along just those principal axes that are narrower than the floor."""
+    if not np.all(floor):
+        refuse_collapse(np.linalg.eigvalsh(covariances))
+        return covariances
+    units = np.outer(np.sqrt(floor), np.sqrt(floor))  # in these units the floor is 1
+    variances, axes = np.linalg.eigh(covariances / units)
+    shortfall = np.maximum(1 - variances, 0)
+    return covariances + units * ((axes * shortfall[..., None, :]) @ axes.mT)
+
+
+def refuse_collapse(variances: Array) -> Array:
+    """Without a floor, EM can reach a variance of 0, where the likelihood is undefined."""
+    if variances.min() <= 0:
+        raise ValueError("a Gaussian has collapsed to zero variance; fit with a variance floor")
+    return variances
+
+
+def log_prior_of_probabilities(probabilities: Array, prior: Prior) -> Array:
+    """The Dirichlet log-density of each distribution, up to a constant."""
+    return xlogy(prior.pseudo_count, probabilities).sum(axis=-1)
+
+
+def log_prior_of_gaussians(means: Array, covariances: Array, prior: Prior) -> Array:
+    """−strength/2 · (log |Σ| + trace(V Σ⁻¹)) for each Gaussian, shape (..., K)."""
+    if prior.strength == 0:
+        return np.zeros(means.shape[:-1])
+    if gaussian.is_diagonal(means, covariances):
+        log_determinants = np.log(covariances).sum(axis=-1)
+        precisions: Array = 1 / covariances
+    else:
+        log_determinants = np.linalg.slogdet(covariances).logabsdet
+        precisions = np.linalg.inv(covariances).diagonal(axis1=-2, axis2=-1)
+    return -prior.strength / 2 * (log_determinants + (prior.variance * precisions).sum(axis=-1))

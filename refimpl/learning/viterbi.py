@@ -1,0 +1,51 @@
+"""Viterbi's algorithm: the single most probable path of hidden states (Rabiner, 1989).
+
+It is the forward algorithm with a maximum in place of the sum. δ_t(j) is the log-probability of
+the best path that is in state j at frame t, together with the frames so far:
+
+    δ_t(j) = max_i [δ_t-1(i) + log A_ij] + log b_t(j)
+
+Remembering each winning i, as ψ_t(j), lets the path be read backwards from its best last state.
+That path need not pass through the most probable state of each frame.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from refimpl.arrays import Array, Indices
+from refimpl.learning import checks
+from refimpl.learning.probability import log
+
+
+class Step(NamedTuple):
+    best: Array  # (Q,)  δ_t
+    came_from: Indices  # (Q,)  ψ_t; at the first frame, each state itself
+
+
+class Path(NamedTuple):
+    states: Indices  # (T,)  ties go to the lower state
+    log_probability: float  # log p(path, x_1..T); −inf if the sequence is impossible
+
+
+def steps(start: Array, transition: Array, log_emissions: Array) -> Iterator[Step]:
+    """The best path into each state, frame by frame."""
+    log_transition, states = log(transition), np.arange(len(start))
+    best = log(start) + log_emissions[0]
+    yield Step(best, states)
+    for log_emission in log_emissions[1:]:
+        moves = best[:, None] + log_transition  # from i (row) to j (column)
+        came_from = moves.argmax(axis=0)
+        best = moves[came_from, states] + log_emission
+        yield Step(best, came_from)
+
+
+def viterbi(start: ArrayLike, transition: ArrayLike, log_emissions: ArrayLike) -> Path:
+    """The best path of one sequence, from arrays of shape (Q,), (Q, Q) and (T, Q)."""
+    trellis = list(steps(*checks.chain(start, transition, log_emissions)))
+    backwards = [trellis[-1].best.argmax()]
+    for step in reversed(trellis[1:]):
+        backwards.append(step.came_from[backwards[-1]])
+    return Path(np.array(backwards[::-1]), float(trellis[-1].best.max()))
