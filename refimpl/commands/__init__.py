@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from refimpl.commands.detection import detect as detect
     from refimpl.commands.evaluation import evaluate as evaluate
     from refimpl.commands.fitting import fit as fit
+    from refimpl.commands.simulation import simulate_apron as simulate_apron
+    from refimpl.commands.simulation import simulate_corridor as simulate_corridor
     from refimpl.commands.simulation import simulate_crowd as simulate_crowd
 else:
 

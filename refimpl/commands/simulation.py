@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from refimpl.files.atomic import StrPath, replacing
 from refimpl.files.labels import Event, write_labels
 from refimpl.files.video import check_video_name, write_video
 from refimpl.parallel import counted, progress_bar
-from synthetic import crowd
+from synthetic import apron, corridor, crowd
 
 EVENT_ONSET = 0.45  # of the way through a crowd's clip, unless a frame is given
 
@@ -45,6 +46,42 @@ def simulate_crowd(
             run = crowd.simulate(scenario, frames, onset, seed, density, scale)
         _write(drafts, files.video.stem, run, crowd.render(run), _crowd_truth(run))
     return files
+
+
+def simulate_corridor(output: StrPath = "corridor.mp4", **options: Any) -> Simulated:
+    """An office corridor. The options, `patterns`, `anomalies` and `seed`, are its `simulate`'s."""
+    return _simulate_patterns(corridor, output, options)
+
+
+def simulate_apron(output: StrPath = "apron.mp4", **options: Any) -> Simulated:
+    """An aircraft stand. The options, `patterns`, `anomalies` and `seed`, are its `simulate`'s."""
+    return _simulate_patterns(apron, output, options)
+
+
+def _simulate_patterns(scene: ModuleType, output: StrPath, options: dict[str, Any]) -> Simulated:
+    files = _files_for(output)
+    with _drafts(files) as drafts:
+        with progress_bar("Simulating", 1, "run"):
+            run = scene.simulate(**options)
+            truth = _pattern_truth(run)
+        _write(drafts, files.video.stem, run, scene.render(run), truth)
+    return files
+
+
+def _pattern_truth(run: corridor.Run) -> dict[str, Any]:
+    """One row for each pattern, and one for each thing in view in each frame."""
+    first_frame, last_frame, label, abnormal = zip(*run.patterns, strict=True)
+    boxes = [(frame, box) for frame, in_view in enumerate(run.boxes) for box in in_view]
+    return {
+        "seed": run.seed,
+        "first_frame": first_frame,
+        "last_frame": last_frame,
+        "label": label,
+        "abnormal": abnormal,
+        "frame": [frame for frame, _ in boxes],
+        "kind": [box.kind for _, box in boxes],
+        "box": [(box.left, box.top, box.right, box.bottom) for _, box in boxes],
+    }
 
 
 def _crowd_truth(run: crowd.Run) -> dict[str, Any]:

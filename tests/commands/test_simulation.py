@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from refimpl.files.clips import open_clip
-from synthetic import crowd
+from synthetic import apron, corridor, crowd
 from tests.commands.outputs import snapshot
 
 SMALL_CROWD = ("simulate", "crowd", "--frames", 10, "--density", 0.5, "--scale", 60)
@@ -51,3 +51,19 @@ def test_a_mistake_leaves_the_earlier_files(refimpl, options, words):
     Path("crowd.mp4").write_text("earlier")
     assert refimpl(*SMALL_CROWD, *options).refused(words)
     assert snapshot() == {Path("crowd.mp4"): b"earlier"}
+
+
+@pytest.mark.parametrize(("name", "scene"), [("corridor", corridor), ("apron", apron)])
+def test_a_behaviour_scene_labels_just_its_abnormal_patterns(refimpl, name, scene):
+    assert refimpl("simulate", name, "--patterns", 2, "--anomalies", 0.5, "--seed", 3).status == 0
+    run, clip = scene.simulate(2, 0.5, 3), open_clip(f"{name}.mp4")
+    assert (clip.n_frames, clip.frame_rate) == (run.frames, run.frame_rate)
+    ((first, last, label),) = run.abnormal
+    rows = Path(f"{name}.labels.csv").read_text().splitlines()
+    assert rows[1:] == [f"{name},{first},{last},{label}"]
+    with np.load(f"{name}.truth.npz") as truth:
+        columns = [truth[key] for key in ("first_frame", "last_frame", "label", "abnormal")]
+        assert tuple(zip(*columns, strict=True)) == run.patterns
+        at_onset = truth["frame"] == first
+        boxes = zip(truth["kind"][at_onset], *truth["box"][at_onset].T, strict=True)
+        assert tuple(boxes) == run.boxes[first]
