@@ -37,14 +37,14 @@ def fit(
     *,
     diagonal: bool = True,
     prior: Prior | None = None,
-    n_starts: int = 1,
+    n_starts: int = 3,
     tolerance: float = TOLERANCE,
     max_iterations: int = MAX_ITERATIONS,
 ) -> em.Fit[HMM]:
     """Fit one model to all the sequences, until a round gains less than `tolerance` per frame.
 
     Without a `prior`, counts get a small pseudo-count and variances a floor that follows the data.
-    EM finds a local optimum; with `n_starts` above 1 the best of that many is kept.
+    EM finds only a local optimum, so the best of `n_starts` runs is kept.
     """
     return fit_each(
         [sequences],

@@ -1,0 +1,162 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from refimpl.learning import chunks, filtering, log_space
+from refimpl.learning.forward_backward import advance, forward_backward, posterior
+from refimpl.learning.probability import log
+from tests.learning.examples import (
+    ONE_WAY,
+    STAMP,
+    UMBRELLA,
+    enumerate_posterior,
+    random_chain,
+    seeds,
+)
+
+
+def test_umbrella():
+    result = forward_backward(*UMBRELLA)
+    assert isinstance(result.log_likelihood, float)
+    assert result.log_likelihood == pytest.approx(-3.372502, abs=1e-6)
+    assert_allclose(result.smoothed[:, 0], [0.8673, 0.8204, 0.3075, 0.8204, 0.8673], atol=5e-5)
+    assert_allclose(result.filtered[:2, 0], [9 / 11, 621 / 703])
+
+
+def test_stamp():
+    assert np.exp(forward_backward(*STAMP).log_likelihood) == pytest.approx(0.0096296, abs=1e-12)
+
+
+def test_a_state_that_scaling_would_lose():
+    result = forward_backward(*ONE_WAY)
+    assert result.log_likelihood == pytest.approx(-1255.755196, abs=1e-6)
+    assert_allclose(result.smoothed[:, 0], 1)
+
+
+@given(seeds, st.integers(1, 3), st.integers(1, 5), st.booleans(), st.sampled_from([1, 900]))
+def test_agrees_with_path_enumeration(seed, n_states, n_frames, zeros, spread):
+    start, transition, logs = random_chain(
+        np.random.default_rng(seed), n_states, n_frames, zeros, spread
+    )
+    result = forward_backward(start, transition, logs)
+    log_likelihood, smoothed, counts = enumerate_posterior(start, transition, logs)
+    assert result.log_likelihood == pytest.approx(log_likelihood, abs=1e-10)
+    assert_allclose(result.smoothed, smoothed, atol=1e-10)
+    assert_allclose(result.transition_counts, counts, atol=1e-10)
+    for t in range(n_frames):
+        so_far = enumerate_posterior(start, transition, logs[: t + 1])[1]
+        assert_allclose(result.filtered[t], so_far[-1], atol=1e-10)
+
+
+@pytest.mark.parametrize("tiny", [1e-30, 1e-99, 1e-101, 1e-200, 1e-300])
+def test_tiny_transitions_are_as_exact_as_zeros(tiny):
+    chain = np.array([1, tiny]), np.array([[0.5, 0.5], [tiny, 1]]), ONE_WAY[2] * 0.6
+    result, (log_likelihood, smoothed, _) = forward_backward(*chain), enumerate_posterior(*chain)
+    assert result.log_likelihood == pytest.approx(log_likelihood, abs=1e-10)
+    assert_allclose(result.smoothed, smoothed, atol=1e-10)
+
+
+@pytest.mark.parametrize("transition", [np.eye(2), np.full((2, 2), 0.5)])
+def test_an_impossible_sequence_has_no_nan(transition):
+    logs = np.array([[0, -np.inf], [-np.inf, -np.inf if transition.all() else 0], [0, 0]])
+    result = forward_backward([0.5, 0.5], transition, logs)
+    assert result.log_likelihood == -np.inf
+    assert result.filtered.tolist() == [[1, 0], [0, 0], [0, 0]]
+    assert not result.smoothed.any()
+    assert not result.transition_counts.any()
+
+
+@given(seeds, st.integers(1, 5), st.integers(40, 300), st.sampled_from([1, 900]))
+def test_long_sequences_agree_with_log_space(seed, n_states, n_frames, spread):
+    start, transition, logs = random_chain(np.random.default_rng(seed), n_states, n_frames)
+    assert chunks.pay_off(logs)
+    result = forward_backward(start, transition, spread * logs)
+    exact = log_space.forward_backward(
+        log(start), log(transition), spread * logs, np.zeros((n_frames, 1))
+    )
+    assert result.log_likelihood == pytest.approx(exact[0], rel=1e-12)
+    for ours, theirs in zip(result[1:], exact[1:], strict=True):
+        assert_allclose(ours, np.exp(theirs), atol=1e-9)
+    assert_allclose(result.smoothed.sum(axis=1), 1)
+    assert result.transition_counts.sum() == pytest.approx(n_frames - 1)
+
+
+def test_chunks_are_kept_for_long_sequences_in_small_batches():
+    assert not chunks.pay_off(np.ones((10, 4)))
+    assert not chunks.pay_off(np.ones((1000, 50)))
+    assert not chunks.pay_off(np.ones((1000, 80, 4)))
+
+
+@given(seeds, st.booleans(), st.sampled_from([6, 70]))
+def test_a_padded_batch_equals_one_at_a_time(seed, zeros, longest):
+    rng = np.random.default_rng(seed)
+    lengths = [longest, 1, longest - 2]
+    starts, transitions, logs = zip(
+        *(random_chain(rng, 3, longest, zeros) for _ in lengths), strict=True
+    )
+    present = (np.arange(longest)[:, None] < lengths)[..., None].astype(float)
+    batch = posterior(np.stack(starts), np.stack(transitions), np.stack(logs, 1) * present, present)
+    for row, length in enumerate(lengths):
+        alone = forward_backward(starts[row], transitions[row], logs[row][:length])
+        assert batch.log_likelihood[row] == pytest.approx(alone.log_likelihood, abs=1e-10)
+        assert_allclose(batch.smoothed[:length, row], alone.smoothed, atol=1e-10)
+        assert_allclose(batch.transition_counts[row], alone.transition_counts, atol=1e-10)
+        assert not batch.smoothed[length:, row].any()
+
+
+@given(seeds, st.booleans(), st.integers(1, 60))
+def test_streamed_equals_whole(seed, zeros, block):
+    start, transition, logs = random_chain(np.random.default_rng(seed), 3, 90, zeros, spread=500)
+    log_predicted, total = log(start), 0
+    for first in range(0, len(logs), block):
+        log_predicted, gained = advance(log_predicted, transition, logs[first : first + block])
+        total += gained
+    whole = forward_backward(start, transition, logs)
+    assert total == pytest.approx(whole.log_likelihood, rel=1e-12)
+    assert_allclose(np.exp(log_predicted), whole.filtered[-1] @ transition, atol=1e-10)
+
+
+@given(seeds, st.booleans())
+def test_relabelling_states_and_scaling_frames(seed, zeros):
+    rng = np.random.default_rng(seed)
+    start, transition, logs = random_chain(rng, 4, 12, zeros)
+    order, offsets = rng.permutation(4), 1e4 * rng.normal(size=(12, 1))
+    plain = forward_backward(start, transition, logs)
+    moved = forward_backward(start[order], transition[order][:, order], logs[:, order] + offsets)
+    assert moved.log_likelihood == pytest.approx(plain.log_likelihood + offsets.sum(), abs=1e-8)
+    assert_allclose(moved.smoothed, plain.smoothed[:, order], atol=1e-9)
+
+
+def test_one_filter_step_by_hand():
+    filtered, evidence = filtering.filter_step(np.array([0.5, 0.5]), np.array([0.9, 0.2]))
+    assert_allclose(filtered, [9 / 11, 2 / 11])
+    assert_allclose(evidence, [0.55])
+    assert_allclose(filtering.predict_step(filtered, STAMP[1]), [7.1 / 11, 3.9 / 11])
+
+
+def test_batch_innermost_changes_only_the_storage():
+    frames = np.arange(24.0).reshape(2, 3, 4)
+    stored = filtering.batch_innermost(frames)
+    assert np.array_equal(stored, frames)
+    assert stored[0].flags.f_contiguous
+
+
+@pytest.mark.parametrize(
+    ("start", "transition", "logs", "message"),
+    [
+        ([1], np.eye(2), np.zeros((3, 2)), "shapes"),
+        ([1, 0], np.eye(3), np.zeros((3, 2)), "shapes"),
+        ([1, 0], np.eye(2), np.zeros(2), "shapes"),
+        ([1, 0], np.eye(2), np.zeros((0, 2)), "at least one state and one frame"),
+        ([0.5, 0.4], np.eye(2), np.zeros((3, 2)), "the sum of start is 0.9"),
+        ([1, 0], [[1, 0], [1, 1]], np.zeros((3, 2)), r"the sum of transition\[1\] is 2"),
+        ([2, -1], np.eye(2), np.zeros((3, 2)), r"start\[1\] is -1"),
+        ([1, 0], np.eye(2), [[0, 0], [np.nan, 0]], r"log_emissions\[1, 0\] is nan"),
+        ([1, 0], np.eye(2), [[0, np.inf]], r"log_emissions\[0, 1\] is inf"),
+    ],
+)
+def test_bad_input_is_named(start, transition, logs, message):
+    with pytest.raises(ValueError, match=message):
+        forward_backward(start, transition, logs)

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from numpy.testing import assert_allclose
+
+from refimpl.learning import prior as priors
+from refimpl.learning.gaussian import Moments
+from refimpl.learning.prior import Prior, variance_floor
+from tests.learning.examples import seeds
+
+
+def floor_of(values):
+    return variance_floor(np.array(values, dtype=float)[:, None]).item()
+
+
+def test_floors_by_hand():
+    assert floor_of([0.1] * 7) == 1e-6  # a constant
+    assert floor_of([9, 11]) == pytest.approx(1e-6)  # variance 1
+    assert floor_of([0, 2, 2, 4, 20]) == pytest.approx(4 / 3)  # rounded to steps of 2
+    assert floor_of([0, 0, 1, 1]) == pytest.approx(1 / 8)  # on or off
+    assert floor_of([0, 0, 0.3, 0.1 + 0.2, 6]) == pytest.approx(0.03)  # 0.3 twice, but for rounding
+    assert floor_of([0, 1, 2, 1e3]) == pytest.approx(9e-6)  # the outlier does not count
+    assert floor_of([0, 1, 2, 4e6]) == pytest.approx(3, rel=1e-5)  # unless rounding error does
+
+
+@given(seeds)
+def test_the_floor_follows_the_units(seed):
+    points = np.random.default_rng(seed).normal(size=(50, 2))
+    points[:, 1] = np.round(3 * points[:, 1])
+    assert_allclose(variance_floor(points * [1e-3, 1e6] + 5), variance_floor(points) * [1e-6, 1e12])
+
+
+def test_pseudo_counts_and_empty_rows():
+    counts, previous = np.array([[3.0, 0], [0, 0]]), np.array([[0.5, 0.5], [0.2, 0.8]])
+    plain = priors.estimate_probabilities(counts, previous, priors.MAXIMUM_LIKELIHOOD)
+    assert plain.tolist() == [[1, 0], [0.2, 0.8]]
+    smoothed = priors.estimate_probabilities(counts, previous, Prior(pseudo_count=1))
+    assert smoothed.tolist() == [[0.8, 0.2], [0.5, 0.5]]
+
+
+@pytest.mark.parametrize("diagonal", [True, False])
+def test_shrinkage_by_hand(diagonal):
+    shape = (lambda v: v) if diagonal else (lambda v: v[..., None] * np.eye(2))
+    moments = Moments(np.array([3.0, 0]), np.ones((2, 2)), shape(np.array([[6.0, 1], [0, 0]])))
+    prior = Prior(strength=5, variance=np.array([2.0, 3]))
+    means, covariances = priors.estimate_gaussians(
+        moments, np.full((2, 2), 7.0), shape(np.ones((2, 2))), prior
+    )
+    assert means.tolist() == [[1, 1], [7, 7]]
+    assert_allclose(covariances, shape(np.array([[2.0, 2], [2, 3]])))
+    log_prior = priors.log_prior_of_gaussians(means, covariances, prior)
+    assert_allclose(log_prior, [-2.5 * (np.log(4) + 2.5), -2.5 * (np.log(6) + 2)])
+
+
+def test_the_floor_widens_only_the_narrow_axis():
+    floored = priors.floor_matrices(np.array([[1.0, 1], [1, 1]]), 0.5)
+    assert_allclose(floored, [[1.25, 0.75], [0.75, 1.25]])
+    assert_allclose(priors.floor_matrices(np.diag([1.0, 1]), np.array([4, 0.25])), np.diag([4, 1]))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 1, 1)])
+def test_collapse_without_a_floor_is_refused(shape):
+    moments = Moments(np.ones(1), np.zeros((1, 1)), np.zeros(shape))
+    with pytest.raises(ValueError, match="collapsed"):
+        priors.estimate_gaussians(moments, moments.mean, np.ones(shape), priors.MAXIMUM_LIKELIHOOD)
