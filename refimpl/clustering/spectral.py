@@ -1,0 +1,77 @@
+"""The eigenvectors of a normalised affinity matrix (Xiang and Gong's Eq. 7 to 9).
+
+    S̄ = L^-½ S L^-½,   where L is diagonal and L_ii = Σ_j S_ij
+
+If the items fall into K groups with no affinity between them, S̄ has the eigenvalue 1 exactly K
+times, and in those K eigenvectors the rows of each group point one way, at right angles to the
+other groups' (Ng, Jordan and Weiss, 2001). Real data comes close, so the rows are easy to cluster.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import eigh
+
+from refimpl.arrays import Array, Indices
+from refimpl.learning import checks
+from refimpl.learning.probability import divide
+
+SYMMETRY_TOLERANCE = 1e-6  # of the largest entry; lets through single precision
+
+
+class Spectrum(NamedTuple):
+    values: Array  # (K_m,)  λ_k, the leading one first
+    vectors: Array  # (N, K_m)  column k is e_k; row n is y_n of Eq. 9
+
+
+def checked_weights(affinity: ArrayLike) -> Array:
+    """An affinity that is a graph: square, symmetric, never negative, and with no item cut off."""
+    weights = checks.points(affinity, "affinity")
+    if weights.shape[0] != weights.shape[1]:
+        raise ValueError(f"affinity has shape {weights.shape}, but must be square")
+    checks.refuse(weights < 0, weights, "affinity", "a weight cannot be negative")
+    uneven = np.abs(weights - weights.T) > SYMMETRY_TOLERANCE * weights.max()
+    checks.refuse(uneven, weights, "affinity", "differs from its mirror image")
+    sums = weights.sum(axis=1)
+    checks.refuse(sums == 0, sums, "the sum of affinity", "a row cannot be empty")
+    return weights
+
+
+def normalise(affinity: Array) -> Array:
+    """Eq. 7, with L_ii = |Σ_j S_ij|: a row of log-likelihoods often has a negative sum."""
+    sums = affinity.sum(axis=1)
+    checks.refuse(sums == 0, sums, "the sum of affinity", "Eq. 7 divides by it")
+    roots = np.sqrt(np.abs(sums))
+    return affinity / roots[:, None] / roots
+
+
+def largest(matrix: Array, count: int) -> Spectrum:
+    """The eigenvectors of highest eigenvalue, which are the ones that matter for a graph."""
+    values, vectors = eigh(matrix, driver="evd")  # partial solvers can fail on repeated values
+    return Spectrum(values[::-1][:count], oriented(vectors[:, ::-1][:, :count]))
+
+
+def largest_in_magnitude(matrix: Array, count: int) -> Spectrum:
+    """The eigenvectors of highest |λ|, as Xiang and Gong's footnote 3 orders them."""
+    values, vectors = largest(matrix, len(matrix))
+    order = np.argsort(-np.abs(values), kind="stable")[:count]
+    return Spectrum(values[order], vectors[:, order])
+
+
+def oriented(vectors: Array) -> Array:
+    """An eigenvector's sign is arbitrary, so make the biggest element of each positive."""
+    peaks = np.take_along_axis(vectors, np.abs(vectors).argmax(axis=0)[None], axis=0)
+    return vectors * np.sign(peaks)
+
+
+def unit_rows(vectors: Array) -> Array:
+    """Keep only each row's direction. A row of zeros gets the one that favours no axis."""
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return divide(vectors, lengths, if_none=vectors.shape[1] ** -0.5)
+
+
+def by_size(labels: Indices) -> Indices:
+    """Renumber groups from 0 without gaps: the largest first, and equals in order of appearance."""
+    _, firsts, groups, sizes = np.unique_all(labels)
+    return np.argsort(np.lexsort((firsts, -sizes)))[groups]
