@@ -5,14 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from refimpl.arrays import Pixels
 
-PHOTOGRAPH = {"mode": "RGB", "rotate": True}  # a JPEG may be in CMYK, or tagged as turned
-READ_OPTIONS: dict[str, dict[str, Any]] = {
-    **dict.fromkeys([".jpg", ".jpeg"], PHOTOGRAPH),
-    **{suffix: {} for suffix in [".png", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp", ".gif"]},
-}
+TIFF = (".tif", ".tiff")
+SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".webp", ".gif", *TIFF)
 
 
 def frame_files(folder: Path) -> tuple[Path, ...]:
@@ -20,7 +18,7 @@ def frame_files(folder: Path) -> tuple[Path, ...]:
     numbered: dict[tuple[int, ...], Path] = {}
     for path in sorted(folder.iterdir()):
         number = tuple(int(digits) for digits in re.findall(r"\d+", path.stem))
-        if number and path.suffix.lower() in READ_OPTIONS and not path.name.startswith("."):
+        if number and path.suffix.lower() in SUFFIXES and not path.name.startswith("."):
             if number in numbered:
                 raise ValueError(f"{path}: has the same frame number as {numbered[number].name}")
             numbered[number] = path
@@ -33,11 +31,9 @@ def frame_files(folder: Path) -> tuple[Path, ...]:
 
 def read_picture(path: Path) -> Pixels:
     """A picture as (H, W, 3) bytes, whatever its channels and depth."""
-    import imageio.v3 as imageio  # slow to import, and not needed for video
-
-    suffix, content = path.suffix.lower(), path.read_bytes()
+    content = path.read_bytes()
     try:
-        values = imageio.imread(content, extension=suffix, index=0, **READ_OPTIONS[suffix])
+        values = _decode(content, path.suffix.lower())
     except Exception as error:  # each decoder has errors of its own
         raise ValueError(f"{path}: is not a picture, or is too damaged to read") from error
     channels = np.atleast_3d(values)
@@ -48,3 +44,18 @@ def read_picture(path: Path) -> Pixels:
     if not (colours.min() >= 0 and colours.max() <= white):
         raise ValueError(f"{path}: has values outside 0 to {white}")
     return np.rint(colours * (255 / white)).astype(np.uint8, order="C")
+
+
+def _decode(content: bytes, suffix: str) -> NDArray[Any]:
+    """Upright RGB bytes or, from a picture with more than 8 bits, its own values."""
+    import imageio.v3 as imageio  # slow to import, and not needed for video
+
+    try:
+        file = imageio.imopen(content, "r", plugin="pillow")
+    except OSError:
+        if suffix in TIFF:  # Pillow does not know colour TIFFs of floats
+            return imageio.imread(content, extension=suffix, index=0)
+        raise
+    with file:
+        is_deep = file.properties(index=0).dtype.itemsize > 1
+        return file.read(index=0, mode=None if is_deep else "RGB", rotate=True)

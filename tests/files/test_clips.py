@@ -2,6 +2,7 @@ import av
 import imageio.v3 as imageio
 import numpy as np
 import pytest
+from PIL import Image
 
 from refimpl.files.clips import clip_name, open_clip
 from refimpl.files.video import usual_rate, write_video
@@ -74,3 +75,12 @@ def test_the_usual_rate_trusts_the_header_only_if_the_times_agree():
     assert usual_rate([0, 0.033, 0.067, 0.1], 30) == 30
     assert usual_rate([0, 0.2, 0.1, 0.3, 2], 90000) == pytest.approx(10)
     assert usual_rate([0], 12) == 12
+
+
+@pytest.mark.parametrize("suffix", [".tif", ".png"])
+def test_a_palette_is_looked_up_and_compression_undone(tmp_path, suffix):
+    (grey,) = scene(1, {0: 200})
+    picture = Image.fromarray(255 - grey)
+    picture.putpalette(np.arange(255, -1, -1).repeat(3).tolist())
+    picture.save(tmp_path / f"1{suffix}", compression="tiff_lzw")
+    assert np.array_equal(pixels_of(tmp_path, View(64, 48, 25))[0], grey)
