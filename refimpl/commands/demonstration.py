@@ -1,6 +1,7 @@
 """`refimpl demo`: the other commands in turn, on a simulated crowd."""
 
 from concurrent.futures import Executor
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,11 +9,15 @@ from refimpl.commands.detection import Detection, detect
 from refimpl.commands.evaluation import Evaluation, evaluate
 from refimpl.commands.fitting import fit
 from refimpl.commands.simulation import Simulated, simulate_crowd
-from refimpl.files.atomic import StrPath
+from refimpl.files.atomic import StrPath, staging
 from refimpl.parallel import map_jobs
 
 TRAINING_FRAMES = 1000
 TEST_FRAMES, EVENT_FRAME = 750, 400
+SCENES: list[dict[str, Any]] = [
+    {"scenario": "normal", "frames": TRAINING_FRAMES, "seed": 1},
+    {"scenario": "blocked-exit", "frames": TEST_FRAMES, "event_frame": EVENT_FRAME, "seed": 2},
+]
 
 
 class Demonstration(NamedTuple):
@@ -32,17 +37,16 @@ class Demonstration(NamedTuple):
 def demo(output: StrPath = "demo", executor: Executor | None = None) -> Demonstration:
     """Simulate a crowd, learn from it and find a blocked exit, all in the folder `output`."""
     folder = Path(output)
-    scenes: list[dict[str, Any]] = [
-        {"output": folder / "demo-normal.mp4", "frames": TRAINING_FRAMES, "seed": 1},
-        {"output": folder / "demo-blocked-exit.mp4", "frames": TEST_FRAMES, "seed": 2}
-        | {"scenario": "blocked-exit", "event_frame": EVENT_FRAME},
-    ]
-    n_frames = TRAINING_FRAMES + TEST_FRAMES
-    normal, blocked = map_jobs(_simulate, scenes, executor, "Simulating", n_frames)
+    with staging(folder) as stage:  # a worker that Ctrl-C stops cannot clear up after itself
+        n_frames = TRAINING_FRAMES + TEST_FRAMES
+        made = map_jobs(partial(_simulate, stage), SCENES, executor, "Simulating", n_frames)
+        normal, blocked = (
+            Simulated(*(file.replace(folder / file.name) for file in files)) for files in made
+        )
     fitted = fit("crowd", normal.video, folder / "demo-model.npz", executor=executor)
     detection = detect(fitted.path, blocked.video, folder, overlay=True, executor=executor)
     return Demonstration(detection, evaluate(folder, blocked.labels))
 
 
-def _simulate(options: dict[str, Any]) -> Simulated:
-    return simulate_crowd(**options)
+def _simulate(folder: Path, options: dict[str, Any]) -> Simulated:
+    return simulate_crowd(folder / f"demo-{options['scenario']}.mp4", **options)

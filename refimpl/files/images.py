@@ -57,5 +57,6 @@ def _decode(content: bytes, suffix: str) -> NDArray[Any]:
             return imageio.imread(content, extension=suffix, index=0)
         raise
     with file:
-        is_deep = file.properties(index=0).dtype.itemsize > 1
-        return file.read(index=0, mode=None if is_deep else "RGB", rotate=True)
+        if file.properties(index=0).dtype.itemsize > 1:
+            return file.read(index=0, rotate=True)
+        return file.read(index=0, rotate=True, mode="RGB")
