@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 from refimpl import commands
 from refimpl.commands.pipelines import PIPELINES
+from refimpl.experiments import EXPERIMENTS
 from refimpl.wording import cause
 
 MISTAKE, INTERRUPTED = 2, 130  # exit statuses
@@ -47,7 +48,7 @@ def parser() -> Parser:
         epilog="Start with `refimpl demo`. `refimpl COMMAND --help` gives an example of each.",
     )
     choices = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for add in _add_demo, _add_fit, _add_detect, _add_evaluate, _add_simulate:
+    for add in _add_demo, _add_fit, _add_detect, _add_evaluate, _add_simulate, _add_reproduce:
         add(choices)
     return top
 
@@ -131,6 +132,17 @@ def _add_simulate(choices: Any) -> None:
         scene = add_scene(name, summary, f"simulate {name} --patterns 20 --anomalies 0.1 -o x.mp4")
         scene.add_argument("--patterns", metavar="N", type=int, help="how many behaviours to show")
         scene.add_argument("--anomalies", metavar="SHARE", type=float, help="from 0 to 1")
+
+
+def _add_reproduce(choices: Any) -> None:
+    summary = "run a paper's experiment, and set its claims beside our results"
+    reproduce = _command(choices, "reproduce", summary, "reproduce sequences --quick -o results")
+    reproduce.add_argument(
+        "experiment", metavar="EXPERIMENT", help=", ".join([*EXPERIMENTS, "all"])
+    )
+    reproduce.add_argument("-o", "--output", metavar="DIR", required=True, help="a folder to fill")
+    reproduce.add_argument("--quick", action="store_true", help="run only a few trials")
+    reproduce.set_defaults(run=_showing("reproduce"))
 
 
 def _add_seed(command: Parser) -> None:

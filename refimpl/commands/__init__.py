@@ -13,6 +13,7 @@ _MODULES = {
     "detect": "detection",
     "evaluate": "evaluation",
     "fit": "fitting",
+    "reproduce": "reproduction",
     "simulate_apron": "simulation",
     "simulate_corridor": "simulation",
     "simulate_crowd": "simulation",
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from refimpl.commands.detection import detect as detect
     from refimpl.commands.evaluation import evaluate as evaluate
     from refimpl.commands.fitting import fit as fit
+    from refimpl.commands.reproduction import reproduce as reproduce
     from refimpl.commands.simulation import simulate_apron as simulate_apron
     from refimpl.commands.simulation import simulate_corridor as simulate_corridor
     from refimpl.commands.simulation import simulate_crowd as simulate_crowd

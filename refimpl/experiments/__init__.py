@@ -1,1 +1,6 @@
-"""The papers' experiments, one module each."""
+"""The papers' experiments, one module each. `form` says what such a module provides."""
+
+# The name that `refimpl reproduce` takes, and the module in this package that runs it.
+EXPERIMENTS = {
+    "sequences": "sequences",
+}

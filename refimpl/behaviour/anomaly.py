@@ -1,0 +1,85 @@
+"""Online measures of how abnormal a pattern is so far (Xiang and Gong's Eq. 16, and Page's CUSUM).
+
+Both keep one number, the level, and update it from c_t = log P(p_t | P_t-1, M) at each frame.
+
+Eq. 16 averages the changes of l_t. As l_t − l_t-1 = (c_t − l_t-1) / t, the same surprise counts ten
+times less when it comes ten times later, and the measure goes blind in a long pattern. CUSUM (Page,
+1954) adds up the surprises themselves, less an allowance, and forgets them when the sum reaches 0.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+
+from refimpl.arrays import Array, Indices
+from refimpl.behaviour.composite import Evidence
+
+ALLOWANCE = 0.5  # deviations of surprise that each frame gets for free
+SMALLEST_DEVIATION = 0.1  # nats; patterns that never vary would make every change infinite
+GROWTH = 0.5  # how fast the bar rises with log t, once a pattern outlasts all those seen
+
+
+@dataclass(frozen=True)
+class Accumulation:
+    """Eq. 16: Q_1 = l_1, and then Q_t = (1 − α) Q_t-1 + α (l_t − l_t-1). The score is −Q_t."""
+
+    rate: float  # α
+
+    def levels(self, level: float, evidence: Evidence) -> Array:
+        """Q_t at each frame, given its value before the first of them."""
+        t, latest, normalised, _ = evidence
+        changes = np.where(t > 1, (latest - normalised) / np.maximum(t - 1, 1), normalised)
+        rates = np.where(t > 1, self.rate, 1)
+        pairs = zip(rates.tolist(), changes.tolist(), strict=True)
+        values = accumulate(pairs, lambda q, x: (1 - x[0]) * q + x[0] * x[1], initial=level)
+        return np.array(list(values)[1:])
+
+    def scores(self, levels: Array, t: Indices) -> Array:
+        """Higher is more abnormal, so Eq. 17 reads score > −Th_A."""
+        return -levels
+
+
+@dataclass(frozen=True)
+class Cusum:
+    """g_t = max(0, g_t-1 + min(z_t, cap) − ½), where z_t = (m − c_t) / s is the frame's surprise.
+
+    Some classes are harder to predict than others, so m is that of the classes now likely.
+    """
+
+    means: Array  # (K,)  m: the usual c_t in each class
+    deviation: float  # s
+    cap: float  # so that one bad frame, such as a false event, cannot raise an alarm alone
+    longest: int  # frames in the longest pattern that m and s were measured on
+
+    def surprises(self, evidence: Evidence) -> Array:
+        """z_t."""
+        return (np.exp(evidence.log_posterior) @ self.means - evidence.latest) / self.deviation
+
+    def levels(self, level: float, evidence: Evidence) -> Array:
+        """g_t at each frame, given its value before the first of them."""
+        gains = np.minimum(self.surprises(evidence), self.cap) - ALLOWANCE
+        values = accumulate(gains.tolist(), lambda g, gain: max(0.0, g + gain), initial=level)
+        return np.array(list(values)[1:])
+
+    def scores(self, levels: Array, t: Indices) -> Array:
+        """g_t, discounted where t is past `longest`.
+
+        By chance alone the highest g_t grows like log t, and would pass any fixed threshold.
+        """
+        return levels / (1 + GROWTH * np.log(np.maximum(t / self.longest, 1)))
+
+
+Measure = Accumulation | Cusum
+
+
+def fit_cusum(held_out: Sequence[Evidence], labels: Indices, n_classes: int, cap: float) -> Cusum:
+    """Measure m and s on patterns of known class. Medians keep a few odd ones from moving them."""
+    averages = np.array([evidence.latest.mean() for evidence in held_out])
+    means = np.full(n_classes, np.median(averages))  # stays for a class with none held out
+    for label in np.unique(labels):
+        means[label] = np.median(averages[labels == label])
+    squares = [np.mean((e.latest - means[k]) ** 2) for e, k in zip(held_out, labels, strict=True)]
+    deviation = max(float(np.sqrt(np.median(squares))), SMALLEST_DEVIATION)
+    return Cusum(means, deviation, cap, max(len(evidence.t) for evidence in held_out))

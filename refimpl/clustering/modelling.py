@@ -1,0 +1,53 @@
+"""How an HMM is fitted to very few frames, such as those of one sequence or one small class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from refimpl.arrays import Array, Seed
+from refimpl.learning import hmm
+from refimpl.learning.prior import Prior, variance_floor
+
+PSEUDO_COUNT = 0.01  # a move that one sequence never made must stay possible for another
+
+
+@dataclass(frozen=True)
+class Modelling:
+    """Fitting settings. Apart from `absolute_floor`, none depends on the features' units."""
+
+    diagonal: bool = True  # the MOHMM of Fig. 3(b), or else the HMM of Fig. 3(a)
+    relative_floor: float = 0.0  # no variance is below this share of its feature's variance
+    absolute_floor: float = 0.0  # nor below this; 0.01 suits event probabilities
+    shrinkage: float = 0.0  # each state gets this many imagined frames of its feature's variance
+    n_starts: int = 1
+    max_iterations: int = 20
+    tolerance: float = 1e-4  # nats per frame
+
+    def prior(self, sequences: Sequence[Array]) -> Prior:
+        """The prior that these settings give for this data."""
+        frames = np.concatenate(sequences)
+        least = variance_floor(frames)
+        variance = np.maximum(frames.var(axis=0), least)
+        floor = np.maximum(least, self.relative_floor * variance).clip(min=self.absolute_floor)
+        return Prior(PSEUDO_COUNT, floor, self.shrinkage, variance)
+
+    def fit(
+        self, groups: Sequence[Sequence[Array]], n_states: int, prior: Prior, seed: Seed
+    ) -> hmm.HMM:
+        """A stack of models, one for each group of sequences."""
+        fits = hmm.fit_each(
+            groups,
+            n_states,
+            seed=seed,
+            diagonal=self.diagonal,
+            prior=prior,
+            n_starts=self.n_starts,
+            tolerance=self.tolerance,
+            max_iterations=self.max_iterations,
+        )
+        return hmm.HMM.stack(fit.model for fit in fits)
+
+
+PLAIN = Modelling()  # the paper mentions no prior
+CAUTIOUS = Modelling(relative_floor=0.05, shrinkage=1.0, tolerance=1e-3)

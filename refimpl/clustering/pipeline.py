@@ -1,0 +1,116 @@
+"""From sequences to groups, with no labels and no count given (Xiang and Gong's Fig. 2).
+
+Both presets fit an HMM to each sequence and compute the affinity S of Eq. 5. Then:
+
+    PUBLISHED   normalise S (Eq. 7), keep its relevant eigenvectors (Eq. 13), choose by BIC (Eq. 11)
+    DEFAULT     turn S into distances, scale them locally, and count by the eigengap
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from refimpl.arrays import Array, Indices, Seed
+from refimpl.clustering import eigengap, mixtures, relevance, spectral
+from refimpl.clustering.affinity import distances, likelihood_affinity
+from refimpl.clustering.modelling import CAUTIOUS, PLAIN, Modelling
+from refimpl.learning import checks, hmm
+
+MOST_SEQUENCES = 4000  # time and memory grow with the square of the count
+
+
+@dataclass(frozen=True)
+class Settings:
+    modelling: Modelling = CAUTIOUS
+    method: Literal["eigengap", "relevance"] = "eigengap"
+    sequences_per_cluster: int = 3  # K_m, the most clusters considered, is N over this
+    max_clusters: int = 40  # and no more than this
+
+
+DEFAULT = Settings()
+PUBLISHED = Settings(PLAIN, "relevance", sequences_per_cluster=5)
+
+
+class Relevant(NamedTuple):
+    """The steps of the published method."""
+
+    labels: Indices  # (N,)
+    spectrum: spectral.Spectrum  # the K_m largest of Eq. 7's matrix
+    relevance: Array  # (K_m,)  R of Eq. 12
+    kept: Indices  # the eigenvectors that pass Eq. 13, from 0
+    bics: Array  # entry k − 1 is for k groups
+
+
+class Clustering(NamedTuple):
+    labels: Indices  # (N,)  from 0, the largest group first
+    n_clusters: int
+    models: hmm.HMM  # a stack: B_n for each sequence
+    affinity: Array  # (N, N)  S of Eq. 5
+    steps: Relevant | eigengap.Eigengap  # how the method got from S to the labels
+
+
+def by_relevance(affinity: Array, max_clusters: int, seed: Seed) -> Relevant:
+    """Sections IV-B to IV-D."""
+    spectrum = spectral.largest_in_magnitude(spectral.normalise(affinity), max_clusters)
+    scores = relevance.learn(*spectrum, seed)
+    kept = np.flatnonzero(scores >= relevance.LEAST_RELEVANCE)
+    labels, bics = mixtures.choose_by_bic(spectrum.vectors[:, kept], max_clusters)
+    return Relevant(labels, spectrum, scores, kept, bics)
+
+
+def by_eigengap(affinity: Array, max_clusters: int, seed: Seed) -> eigengap.Eigengap:
+    """The default, which makes no random choice."""
+    return eigengap.cluster(distances(affinity), max_clusters)
+
+
+METHODS: dict[str, Callable[[Array, int, Seed], Relevant | eigengap.Eigengap]] = {
+    "relevance": by_relevance,
+    "eigengap": by_eigengap,
+}
+
+
+def most_clusters(n_sequences: int, settings: Settings) -> int:
+    """K_m."""
+    checks.at_least_one(
+        sequences_per_cluster=settings.sequences_per_cluster, max_clusters=settings.max_clusters
+    )
+    most = min(n_sequences // settings.sequences_per_cluster, settings.max_clusters)
+    return max(1, min(most, n_sequences - 1))
+
+
+def compare(
+    sequences: list[Array], n_states: int, seed: Seed, settings: Settings
+) -> tuple[hmm.HMM, Array]:
+    """Section IV-A: a model for each sequence, and their affinity S."""
+    if len(sequences) < 2:
+        raise ValueError("there is only one sequence, but at least 2 are needed to compare")
+    if len(sequences) > MOST_SEQUENCES:
+        raise ValueError(
+            f"there are {len(sequences):,} sequences, but at most {MOST_SEQUENCES:,} can be "
+            "compared in pairs; use a random sample of them"
+        )
+    prior = settings.modelling.prior(sequences)
+    models = settings.modelling.fit([[each] for each in sequences], n_states, prior, seed)
+    return models, likelihood_affinity(models, sequences)
+
+
+def group(affinity: Array, seed: Seed, settings: Settings) -> Relevant | eigengap.Eigengap:
+    """From S to labels, by the method that the settings name."""
+    return METHODS[settings.method](affinity, most_clusters(len(affinity), settings), seed)
+
+
+def cluster_sequences(
+    sequences: Iterable[ArrayLike],
+    n_states: int | None = None,
+    seed: Seed = 0,
+    settings: Settings = DEFAULT,
+) -> Clustering:
+    """Find the groups among (T, D) sequences. As in the paper, `n_states` is D unless given."""
+    data = checks.sequences(sequences)
+    n_states = data[0].shape[1] if n_states is None else n_states
+    models, affinity = compare(data, n_states, seed, settings)
+    steps = group(affinity, seed, settings)
+    return Clustering(steps.labels, int(steps.labels.max()) + 1, models, affinity, steps)

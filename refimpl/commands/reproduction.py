@@ -1,0 +1,55 @@
+"""`refimpl reproduce`: run a paper's experiment, and write its claims beside our results."""
+
+from concurrent.futures import Executor
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from refimpl.experiments import EXPERIMENTS, writing
+from refimpl.experiments.form import Outcome
+from refimpl.files.atomic import StrPath, replacing, staging
+
+ALL = "all"
+
+
+class Reproduction(NamedTuple):
+    """What `reproduce` found."""
+
+    outcomes: dict[str, Outcome]
+    page: Path
+
+    def __str__(self) -> str:
+        lines = []
+        for name, outcome in self.outcomes.items():
+            lines.append(f"{name}: {writing.tally([outcome])}")
+            for _, claim, result, reproduced in outcome.claims:
+                lines += [f"  {'yes' if reproduced else 'NO ':3}  {claim}", f"       {result}"]
+        return "\n".join([*lines, "", f"Tables and figures: {self.page.absolute()}"])
+
+
+def reproduce(
+    experiment: str, output: StrPath, quick: bool = False, executor: Executor | None = None
+) -> Reproduction:
+    """Run one experiment into the folder `output`, or "all", each into a folder inside it."""
+    folder = Path(output)
+    page = folder / writing.PAGE
+    if experiment in EXPERIMENTS:
+        return Reproduction({experiment: _run(experiment, folder, quick, executor)}, page)
+    if experiment != ALL:
+        names = ", ".join([*EXPERIMENTS, ALL])
+        raise ValueError(f"there is no experiment {experiment!r}; choose from {names}")
+    with replacing(page) as draft:
+        outcomes = {name: _run(name, folder / name, quick, executor) for name in EXPERIMENTS}
+        draft.write_text(writing.summary(outcomes, quick), encoding="utf-8")
+    return Reproduction(outcomes, page)
+
+
+def _run(name: str, folder: Path, quick: bool, executor: Executor | None) -> Outcome:
+    """An earlier run's files are replaced only once all the new ones are ready."""
+    module = import_module(f"refimpl.experiments.{EXPERIMENTS[name]}")
+    with staging(folder) as stage:
+        outcome: Outcome = module.run(quick, executor)
+        writing.write(outcome, quick, stage)
+        for file in list(stage.iterdir()):
+            file.replace(folder / file.name)
+    return outcome

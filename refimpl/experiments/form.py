@@ -1,0 +1,53 @@
+"""The form that every experiment shares: claims beside our results, with tables and figures.
+
+An experiment is a module with a function
+
+    run(quick: bool, executor: Executor | None) -> Outcome
+
+and a line in `refimpl.experiments.EXPERIMENTS`. It writes no files. It takes its seeds from `seeds`
+and runs its trials through `refimpl.parallel.map_jobs`. `quick` asks for a few trials only.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from matplotlib.figure import Figure
+
+FIRST_SEED = 1000  # settings are tuned on seeds below 100, and reported on seeds from here up
+
+
+class Claim(NamedTuple):
+    """Something that a paper says, and what we find."""
+
+    source: str  # such as "Xiang and Gong, Fig. 4(d)"
+    claim: str
+    result: str
+    reproduced: bool  # computed from the results, by a rule that `claim` or `result` states
+
+
+class Table(NamedTuple):
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | int | float]]  # floats are shown to 3 significant figures
+
+
+class Plate(NamedTuple):
+    name: str  # the file is NAME.png
+    caption: str
+    figure: Figure
+
+
+@dataclass(frozen=True)
+class Outcome:
+    title: str
+    method: str  # a paragraph: the data, whether it is simulated, the trials and their seeds
+    claims: Sequence[Claim]
+    tables: Sequence[Table] = ()
+    plates: Sequence[Plate] = ()
+    numbers: Mapping[str, Any] = field(default_factory=dict)  # raw results, for the JSON only
+
+
+def seeds(n_trials: int) -> range:
+    """The seeds of an experiment's trials."""
+    return range(FIRST_SEED, FIRST_SEED + n_trials)

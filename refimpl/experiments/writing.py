@@ -1,0 +1,84 @@
+"""An experiment's outcome as Markdown, JSON and pictures."""
+
+import json
+import math
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from refimpl.experiments.form import Outcome, Table
+
+PAGE, DATA = "results.md", "results.json"
+QUICK = "**This was a quick run, with too few trials to settle any claim.**"
+
+
+def cell(value: str | int | float) -> str:
+    """A value as text that stays inside its cell."""
+    if isinstance(value, float):
+        return np.format_float_positional(value, 3, fractional=False, trim="-")
+    return re.sub(r"([|<])", r"\\\1", " ".join(str(value).split()))
+
+
+def table(content: Table) -> str:
+    """A Markdown table below its caption."""
+    rows = [content.header, ["---"] * len(content.header), *content.rows]
+    lines = ["| " + " | ".join(map(cell, row)) + " |" for row in rows]
+    return "\n".join([content.caption, "", *lines])
+
+
+def tally(outcomes: Sequence[Outcome]) -> str:
+    """As in "5 of 7 claims reproduced"."""
+    verdicts = [claim.reproduced for outcome in outcomes for claim in outcome.claims]
+    return f"{sum(verdicts)} of {len(verdicts)} claims reproduced"
+
+
+def section(outcome: Outcome, folder: str) -> list[str]:
+    """The paragraphs about one experiment, whose pictures are at the path `folder`."""
+    rows = [
+        (source, claim, result, "reproduced" if reproduced else "**not reproduced**")
+        for source, claim, result, reproduced in outcome.claims
+    ]
+    claims = Table(f"{tally([outcome])}.", ("Source", "Claim", "Our result", "Verdict"), rows)
+    pictures = [f"![{name}]({folder}{name}.png)\n\n{text}" for name, text, _ in outcome.plates]
+    return [outcome.method, *map(table, [claims, *outcome.tables]), *pictures]
+
+
+def page(outcome: Outcome, quick: bool) -> str:
+    """The page of one experiment."""
+    return "\n\n".join([f"# {outcome.title}", *quick * [QUICK], *section(outcome, "")]) + "\n"
+
+
+def summary(outcomes: Mapping[str, Outcome], quick: bool) -> str:
+    """One page for several experiments, each of which is in a folder of its name."""
+    parts = ["# The papers' claims", *quick * [QUICK], f"{tally(list(outcomes.values()))}."]
+    for name, outcome in outcomes.items():
+        command = f"`refimpl reproduce {name}{quick * ' --quick'}`"
+        parts += [f"## {outcome.title}", command, *section(outcome, f"{name}/")]
+    return "\n\n".join(parts) + "\n"
+
+
+def plain(value: Any) -> Any:
+    """A value as strict JSON can hold it: NumPy types unwrapped, and null for NaN and infinity."""
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
+    if hasattr(value, "_asdict"):
+        return plain(value._asdict())
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def write(outcome: Outcome, quick: bool, folder: Path) -> None:
+    """Write the page, the JSON and the pictures into a folder that exists."""
+    record = {"title": outcome.title, "method": outcome.method, "quick": quick}
+    results = {"claims": outcome.claims, "tables": outcome.tables, "numbers": outcome.numbers}
+    text = json.dumps(plain(record | results), indent=1, ensure_ascii=False)
+    (folder / DATA).write_text(text + "\n", encoding="utf-8")
+    (folder / PAGE).write_text(page(outcome, quick), encoding="utf-8")
+    for name, _, figure in outcome.plates:
+        figure.savefig(folder / f"{name}.png")
