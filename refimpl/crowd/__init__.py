@@ -1,1 +1,6 @@
-"""Andrade, Blunsden and Fisher's crowd analysis."""
+"""Andrade, Blunsden and Fisher's crowd analysis. `detector` puts the parts together."""
+
+from refimpl.crowd.detector import Model, judge, learn, observe, watch
+from refimpl.crowd.settings import DEFAULT, PUBLISHED, Settings
+
+__all__ = ["DEFAULT", "PUBLISHED", "Model", "Settings", "judge", "learn", "observe", "watch"]

@@ -25,16 +25,21 @@ def smooth_frames(frames: Iterable[ArrayLike]) -> Iterator[Array]:
 
     Output t is ready once frame t + 2 has been read, so only five frames are ever held.
     """
-    window: deque[Array] = deque(maxlen=len(KERNEL))
-    for image in _replicate_ends(map(smooth_in_space, convert_frames(frames, to_grey))):
-        window.append(image)
-        if len(window) == len(KERNEL):
-            yield symmetric_sum(window, KERNEL)
+    return smooth_in_time(map(smooth_in_space, convert_frames(frames, to_grey)))
 
 
 def smooth_in_space(image: Array) -> Array:
     """The 5×5 part of the filter, on one (H, W) picture."""
     return blur(image, KERNEL)
+
+
+def smooth_in_time(images: Iterator[Array]) -> Iterator[Array]:
+    """The five-frame part of the filter."""
+    window: deque[Array] = deque(maxlen=len(KERNEL))
+    for image in _replicate_ends(images):
+        window.append(image)
+        if len(window) == len(KERNEL):
+            yield symmetric_sum(window, KERNEL)
 
 
 def _replicate_ends(images: Iterator[Array]) -> Iterator[Array]:

@@ -1,0 +1,101 @@
+"""The paper's two detectors: global analysis (section 3.5) and local analysis (section 3.6).
+
+Both project the flow on eigenflows and score the result with a model bank. Global analysis alarms
+when the whole picture's likelihood is low (Eq. 5). Local analysis does the same work in each patch.
+A patch's likelihood swings too widely for a threshold, so it looks for a lasting step (Eq. 6).
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from refimpl.arrays import Array
+from refimpl.crowd import eigenflows, model_bank
+from refimpl.crowd.cues import Reading, peak
+from refimpl.crowd.model_bank import Bank, BankSettings
+
+LOCAL_STRETCH = 10  # frames scored at a time; a hundred banks are slow to call for a single one
+LEAST_SWING = 1.0  # nats; in a patch where nothing moves, the likelihood does not swing at all
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """The bank's likelihood L(W | M) in each region. As a cue, it reads the global −L."""
+
+    window: int
+    eigenflows: eigenflows.Eigenflows
+    bank: Bank
+
+    def trace(self, fields: Iterable[Array], stretch: int) -> Iterator[Array]:
+        """L of the last `window` fields, shape (P,), worked out for `stretch` fields at a time."""
+        stream = iter(fields)
+        stretches = iter(lambda: list(islice(stream, stretch)), [])
+        features = (self.eigenflows.features(np.array(fields)) for fields in stretches)
+        return model_bank.window_likelihoods(self.bank, features, self.window)
+
+    def read(self, fields: Iterable[Array]) -> Iterator[Reading]:
+        return (Reading(-likelihood.item()) for likelihood in self.trace(fields, stretch=1))
+
+
+@dataclass(frozen=True)
+class LikelihoodRecipe:
+    window: int
+    n_eigenflows: int  # J
+    bank: BankSettings
+    patch: int | None = None
+
+    def learn(self, clips: Sequence[Array], seed: int) -> Likelihood:
+        basis = eigenflows.fit(clips, self.n_eigenflows, self.patch)
+        segments = model_bank.segments(clips, self.bank.segment_length)
+        bank = model_bank.fit([basis.features(segment) for segment in segments], self.bank, seed)
+        return Likelihood(self.window, basis, bank)
+
+
+def edge_filter(likelihoods: Iterable[Array], width: int) -> Iterator[Array]:
+    """Eq. 6: F(t) = | mean L over [t − W/2, t] − mean L over (t, t + W/2] |.
+
+    F(t) is yielded when it becomes known, at t + W/2. Until W frames have passed, the halves are
+    shorter and the response is scaled down with them.
+    """
+    recent: deque[Array] = deque(maxlen=width + 1)
+    for likelihood in likelihoods:
+        recent.append(likelihood)
+        half = (len(recent) - 1) // 2
+        if half == 0:
+            yield np.zeros_like(likelihood)
+        else:
+            values = np.array(recent)
+            step = values[:-half].mean(axis=0) - values[-half:].mean(axis=0)
+            yield np.abs(step) * half / (width // 2)
+
+
+@dataclass(frozen=True)
+class LocalAnalysis:
+    window: int  # W_s
+    likelihood: Likelihood
+    swing: Array  # (patch rows, patch columns)  the deviation of each patch's L in training
+
+    def maps(self, fields: Iterable[Array]) -> Iterator[Array]:
+        """The edge filter's response in each patch, in units of that patch's swing."""
+        responses = edge_filter(self.likelihood.trace(fields, LOCAL_STRETCH), self.window)
+        return (response.reshape(self.swing.shape) / self.swing for response in responses)
+
+    def read(self, fields: Iterable[Array]) -> Iterator[Reading]:
+        return (peak(each, self.likelihood.eigenflows.patch or 1) for each in self.maps(fields))
+
+
+@dataclass(frozen=True)
+class LocalRecipe:
+    window: int
+    likelihood: LikelihoodRecipe
+
+    def learn(self, clips: Sequence[Array], seed: int) -> LocalAnalysis:
+        likelihood = self.likelihood.learn(clips, seed)
+        segments = model_bank.segments(clips, self.likelihood.bank.segment_length)
+        values = [value for part in segments for value in likelihood.trace(part, LOCAL_STRETCH)]
+        swing = np.maximum(np.std(values, axis=0), LEAST_SWING)
+        patch_rows = clips[0].shape[1] // (self.likelihood.patch or 1)
+        return LocalAnalysis(self.window, likelihood, swing.reshape(patch_rows, -1))

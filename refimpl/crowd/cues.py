@@ -1,0 +1,60 @@
+"""A *cue* is one way of telling that a crowd's motion is abnormal.
+
+A recipe learns its cue from normal clips, each a (T, rows, columns, 2) array of fields. The cue
+then reads a stream of fields, and gives a value for each that is higher the more abnormal it is.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from scipy.ndimage import uniform_filter
+
+from refimpl.arrays import Array
+
+
+class Reading(NamedTuple):
+    value: float
+    place: tuple[float, float] | None = None  # (x, y) in cells, if the cue can tell
+
+
+class Cue(Protocol):
+    def read(self, fields: Iterable[Array]) -> Iterator[Reading]: ...
+
+
+class Recipe(Protocol):
+    @property
+    def window(self) -> int:
+        """The frames that one reading looks back over."""
+
+    def learn(self, clips: Sequence[Array], seed: int) -> Cue: ...
+
+
+def moving_average(values: Iterable[Array], window: int) -> Iterator[Array]:
+    """The mean of the last `window` values. Those before the first count as 0.
+
+    So a cue that averages departures from the normal starts quietly, rather than with the noise
+    of a single frame.
+    """
+    recent: deque[Array] = deque()
+    total: Array = np.zeros(())
+    for value in values:
+        recent.append(value)
+        total = total + value
+        if len(recent) > window:
+            total = total - recent.popleft()
+        yield total / window
+
+
+def neighbourhood_mean(cells: Array, size: int) -> Array:
+    """The mean over the `size` × `size` cells around each; rows and columns are the first axes."""
+    return uniform_filter(cells, size, mode="nearest", axes=(0, 1))
+
+
+def peak(values: Array, cell_size: int = 1) -> Reading:
+    """The largest value of a (rows, columns) map, and the middle of its square."""
+    row, column = divmod(int(values.argmax()), values.shape[1])
+    return Reading(
+        float(values[row, column]), (cell_size * (column + 0.5), cell_size * (row + 0.5))
+    )

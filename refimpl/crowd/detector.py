@@ -1,0 +1,123 @@
+"""Learn a crowd's normal motion, and watch for departures from it.
+
+    frames → flow fields → cues → one score
+
+Each cue is put on a scale on which its usual value is 0 and its threshold is 1. A frame's score is
+the highest of them, and a score above 1 is an alarm.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import tee
+
+import numpy as np
+
+from refimpl.arrays import Array, Mask
+from refimpl.crowd import shake
+from refimpl.crowd.analysis import Likelihood, LocalAnalysis
+from refimpl.crowd.cues import Reading
+from refimpl.crowd.deviation import DeviationMap
+from refimpl.crowd.flow_fields import flow_fields
+from refimpl.crowd.residual import Residual
+from refimpl.crowd.settings import DEFAULT, Settings, Test
+from refimpl.crowd.speed import TopSpeed
+from refimpl.crowd.thresholds import held_out_values
+from refimpl.stream import Frame, Verdict, View
+from refimpl.vision.block_median import BLOCK
+
+LOOK_AHEAD = 3  # frames: the flow from t to t + 1, smoothed over two more
+FEWEST_FIELDS = 50
+LEAST_MOTION = 0.1  # pixels per frame; sensor noise and compression give less
+CENTRE = (0.5, 0.5)
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """A learnt cue, with the scale that held-out footage gave it."""
+
+    name: str
+    cue: Likelihood | LocalAnalysis | Residual | DeviationMap | TopSpeed
+    usual: float
+    threshold: float
+
+    def score(self, reading: Reading) -> float:
+        return (reading.value - self.usual) / (self.threshold - self.usual)
+
+
+@dataclass(frozen=True)
+class Model:
+    view: View
+    settings: Settings
+    still: Mask  # (rows, columns)  the cells in which the camera's own motion shows
+    gauges: tuple[Gauge, ...]
+    threshold: float = 1.0
+
+
+def observe(frames: Iterable[Frame], view: View, settings: Settings = DEFAULT) -> Array:
+    """A training clip's fields, (T, rows, columns, 2). In half precision an hour is 600 MB."""
+    field = np.dtype((np.float16, (view.height // BLOCK, view.width // BLOCK, 2)))
+    return np.fromiter(flow_fields(frames, view.frame_rate, settings.background), field)
+
+
+def learn(
+    observations: Sequence[Array], view: View, settings: Settings = DEFAULT, seed: int = 0
+) -> Model:
+    """A model of normal motion, from the fields of normal clips."""
+    clips = [clip for clip in observations if len(clip)]
+    if (n_fields := sum(map(len, clips))) < FEWEST_FIELDS:
+        raise ValueError(
+            f"too short to learn from: motion can be measured in {n_fields} frames,"
+            f" and at least {FEWEST_FIELDS} are needed"
+        )
+    still = shake.still_cells(clips) & settings.steady
+    clips = [shake.steadied(clip, still) for clip in clips]
+    if not any(speed.value > LEAST_MOTION for clip in clips for speed in TopSpeed(5).read(clip)):
+        raise ValueError("nothing moves, so there is no normal motion to learn")
+    gauges = tuple(gauge(test, clips, settings.n_folds, seed) for test in settings.tests)
+    return Model(view, settings, still, gauges)
+
+
+def gauge(test: Test, clips: Sequence[Array], n_folds: int, seed: int) -> Gauge:
+    """Learn a cue from all the clips, and its scale from each part held out in turn."""
+    usual, threshold = test.margin.above(held_out_values(test.recipe, clips, n_folds, seed))
+    return Gauge(test.name, test.recipe.learn(clips, seed), usual, threshold)
+
+
+def judge(model: Model, fields: Iterable[Array]) -> Iterator[Verdict]:
+    """A verdict on each field. Its place is that of the strongest cue that can name one."""
+    copies = tee((shake.steadied(field, model.still) for field in fields), len(model.gauges))
+    streams = (gauge.cue.read(copy) for gauge, copy in zip(model.gauges, copies, strict=True))
+    for readings in zip(*streams, strict=True):
+        pairs = list(zip(model.gauges, readings, strict=True))
+        scores = {gauge.name: gauge.score(reading) for gauge, reading in pairs}
+        places = [(scores[gauge.name], reading.place) for gauge, reading in pairs if reading.place]
+        score, place = max(scores.values()), CENTRE
+        if places:
+            x, y = max(places)[1]
+            place = x * BLOCK / model.view.width, y * BLOCK / model.view.height
+        yield Verdict(score, score > model.threshold, place, scores)
+
+
+def watch(model: Model, frames: Iterable[Frame]) -> Iterator[Verdict]:
+    """A verdict on each frame, which depends on at most `LOOK_AHEAD` later frames.
+
+    A frame that has no field of its own, such as a repeated one, keeps the verdict before it.
+    """
+    n_read = 0
+
+    def counted() -> Iterator[Frame]:
+        nonlocal n_read
+        for frame in frames:
+            n_read += 1
+            yield frame
+
+    fields = flow_fields(counted(), model.view.frame_rate, model.settings.background)
+    for_verdicts, for_stamps = tee((field, n_read - 1 - LOOK_AHEAD) for field in fields)
+    verdicts = judge(model, (field for field, _ in for_verdicts))
+    n_judged = 0
+    latest = Verdict(0.0, False, CENTRE, {gauge.name: 0.0 for gauge in model.gauges})
+    for verdict, (_, earliest) in zip(verdicts, for_stamps, strict=True):
+        held = max(earliest - n_judged, 0)
+        yield from [*held * [latest], verdict][: n_read - n_judged]
+        n_judged, latest = min(n_judged + held + 1, n_read), verdict
+    yield from (n_read - n_judged) * [latest]
