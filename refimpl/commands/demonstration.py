@@ -12,8 +12,8 @@ from refimpl.commands.simulation import Simulated, simulate_crowd
 from refimpl.files.atomic import StrPath, staging
 from refimpl.parallel import map_jobs
 
-TRAINING_FRAMES = 1000
-TEST_FRAMES, EVENT_FRAME = 750, 400
+TRAINING_FRAMES = 750
+TEST_FRAMES, EVENT_FRAME = 450, 250
 SCENES: list[dict[str, Any]] = [
     {"scenario": "normal", "frames": TRAINING_FRAMES, "seed": 1},
     {"scenario": "blocked-exit", "frames": TEST_FRAMES, "event_frame": EVENT_FRAME, "seed": 2},

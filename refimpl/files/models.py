@@ -70,11 +70,11 @@ def _read_header(path: StrPath) -> dict[str, Any]:
     return header
 
 
-def _field_names(record_type: Any) -> tuple[str, ...]:
-    """The fields of a dataclass or a named tuple, and none for any other type."""
+def _field_names(record_type: Any) -> tuple[str, ...] | None:
+    """The fields of a dataclass or a named tuple, and None for any other type."""
     if dataclasses.is_dataclass(record_type):
         return tuple(field.name for field in dataclasses.fields(record_type))
-    return getattr(record_type, "_fields", ())
+    return getattr(record_type, "_fields", None)
 
 
 def _encode(value: Any, where: str, arrays: dict[str, Any]) -> Any:
@@ -82,8 +82,9 @@ def _encode(value: Any, where: str, arrays: dict[str, Any]) -> Any:
     if isinstance(value, np.ndarray) and not value.dtype.hasobject:
         arrays[where] = value
         return {"array": where}
-    if names := _field_names(type(value)):
-        return {name: _encode(getattr(value, name), f"{where}.{name}", arrays) for name in names}
+    if (names := _field_names(type(value))) is not None:
+        fields = {name: _encode(getattr(value, name), f"{where}.{name}", arrays) for name in names}
+        return {"class": type(value).__name__, **fields}
     if isinstance(value, tuple):
         return [_encode(item, f"{where}.{index}", arrays) for index, item in enumerate(value)]
     if isinstance(value, np.generic):
@@ -97,13 +98,14 @@ def _decode(data: Any, hint: Any, where: str, arrays: Mapping[str, Any]) -> Any:
     """The value of type `hint` that JSON data stands for."""
     origin, arguments = get_origin(hint) or hint, get_args(hint)
     if origin in (Union, UnionType):
-        for option in arguments:
+        named = data.get("class") if isinstance(data, dict) else None  # classes may share fields
+        for option in (each for each in arguments if named is None or named == each.__name__):
             try:
                 return _decode(data, option, where, arrays)
             except ValueError:
                 continue
-    elif names := _field_names(hint):
-        if isinstance(data, dict) and set(data) == set(names):
+    elif (names := _field_names(hint)) is not None:
+        if isinstance(data, dict) and set(data) == {"class", *names}:
             hints = get_type_hints(hint)
             return hint(**{n: _decode(data[n], hints[n], f"{where}.{n}", arrays) for n in names})
     elif origin is tuple:

@@ -19,6 +19,16 @@ class Part(NamedTuple):
     mask: Mask | None
 
 
+class Twin(NamedTuple):
+    values: Array
+    mask: Mask | None
+
+
+@dataclass(frozen=True)
+class Empty:
+    pass
+
+
 @dataclass(frozen=True)
 class Whole:
     parts: tuple[Part, ...]
@@ -26,7 +36,7 @@ class Whole:
     rule: Literal["sum", "max"]
     threshold: float
     colour: bool
-    extra: "Part | float | None"
+    extra: "Part | Twin | Empty | float | None"
 
 
 EXAMPLE = Whole((Part(np.arange(3.0), None),), (np.int64(2), "é"), "max", np.float32(0.5), True, 1)
@@ -40,7 +50,7 @@ wholes = st.builds(
     st.sampled_from(["sum", "max"]),
     st.floats(),
     st.booleans(),
-    parts | st.floats() | st.none(),
+    parts | parts.map(Twin._make) | st.just(Empty()) | st.floats() | st.none(),
 )
 
 
@@ -71,7 +81,8 @@ def test_the_file_is_plain_json_and_arrays_and_always_the_same(path):
         "version": 1,
         "kind": "test",
         "model": {
-            "parts": [{"values": {"array": "model.parts.0.values"}, "mask": None}],
+            "class": "Whole",
+            "parts": [{"class": "Part", "values": {"array": "model.parts.0.values"}, "mask": None}],
             **{"pair": [2, "é"], "rule": "max", "threshold": 0.5, "colour": True, "extra": 1},
         },
     }
@@ -130,3 +141,9 @@ def test_what_cannot_be_stored_leaves_the_earlier_file(path, value):
     with pytest.raises(TypeError, match=r"model\.values: a model cannot hold"):
         save_model(path, "later", Part(value, None))
     assert model_kind(path) == "earlier"
+
+
+@pytest.mark.parametrize("extra", [Twin(np.zeros(1), None), Empty()])
+def test_a_union_keeps_the_class_even_if_another_has_the_same_fields(path, extra):
+    save_model(path, "test", Whole(**vars(EXAMPLE) | {"extra": extra}))
+    assert type(load_model(path, Whole).extra) is type(extra)
