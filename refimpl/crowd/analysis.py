@@ -46,9 +46,10 @@ class LikelihoodRecipe:
     n_eigenflows: int  # J
     bank: BankSettings
     patch: int | None = None
+    leeway: float = 0.0  # for a crowd that is a little slower or thinner than in training
 
     def learn(self, clips: Sequence[Array], seed: int) -> Likelihood:
-        basis = eigenflows.fit(clips, self.n_eigenflows, self.patch)
+        basis = eigenflows.fit(clips, self.n_eigenflows, self.patch, self.leeway)
         segments = model_bank.segments(clips, self.bank.segment_length)
         bank = model_bank.fit([basis.features(segment) for segment in segments], self.bank, seed)
         return Likelihood(self.window, basis, bank)

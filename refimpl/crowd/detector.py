@@ -2,8 +2,9 @@
 
     frames → flow fields → cues → one score
 
-Each cue is put on a scale on which its usual value is 0 and its threshold is 1. A frame's score is
-the highest of them, and a score above 1 is an alarm.
+Each cue is put on a scale on which its threshold is 1 and its usual value is 0 or less. A frame's
+score is the highest of them. An alarm starts when the score passes 1, and ends when the score has
+fallen well below that, so that one event is not reported as many.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,8 +13,7 @@ from itertools import tee
 
 import numpy as np
 
-from refimpl.arrays import Array, Mask
-from refimpl.crowd import shake
+from refimpl.arrays import Array
 from refimpl.crowd.analysis import Likelihood, LocalAnalysis
 from refimpl.crowd.cues import Reading
 from refimpl.crowd.deviation import DeviationMap
@@ -26,6 +26,7 @@ from refimpl.stream import Frame, Verdict, View
 from refimpl.vision.block_median import BLOCK
 
 LOOK_AHEAD = 3  # frames: the flow from t to t + 1, smoothed over two more
+SETTLING = 20  # fields; until then a shake cannot be told from motion, and no alarm starts
 FEWEST_FIELDS = 50
 LEAST_MOTION = 0.1  # pixels per frame; sensor noise and compression give less
 CENTRE = (0.5, 0.5)
@@ -37,18 +38,17 @@ class Gauge:
 
     name: str
     cue: Likelihood | LocalAnalysis | Residual | DeviationMap | TopSpeed
-    usual: float
+    zero: float
     threshold: float
 
     def score(self, reading: Reading) -> float:
-        return (reading.value - self.usual) / (self.threshold - self.usual)
+        return (reading.value - self.zero) / (self.threshold - self.zero)
 
 
 @dataclass(frozen=True)
 class Model:
     view: View
     settings: Settings
-    still: Mask  # (rows, columns)  the cells in which the camera's own motion shows
     gauges: tuple[Gauge, ...]
     threshold: float = 1.0
 
@@ -56,7 +56,7 @@ class Model:
 def observe(frames: Iterable[Frame], view: View, settings: Settings = DEFAULT) -> Array:
     """A training clip's fields, (T, rows, columns, 2). In half precision an hour is 600 MB."""
     field = np.dtype((np.float16, (view.height // BLOCK, view.width // BLOCK, 2)))
-    return np.fromiter(flow_fields(frames, view.frame_rate, settings.background), field)
+    return np.fromiter(flow_fields(frames, view.frame_rate, settings.preparation), field)
 
 
 def learn(
@@ -69,25 +69,24 @@ def learn(
             f"too short to learn from: motion can be measured in {n_fields} frames,"
             f" and at least {FEWEST_FIELDS} are needed"
         )
-    still = shake.still_cells(clips) & settings.steady
-    clips = [shake.steadied(clip, still) for clip in clips]
     if not any(speed.value > LEAST_MOTION for clip in clips for speed in TopSpeed(5).read(clip)):
         raise ValueError("nothing moves, so there is no normal motion to learn")
     gauges = tuple(gauge(test, clips, settings.n_folds, seed) for test in settings.tests)
-    return Model(view, settings, still, gauges)
+    return Model(view, settings, gauges)
 
 
 def gauge(test: Test, clips: Sequence[Array], n_folds: int, seed: int) -> Gauge:
     """Learn a cue from all the clips, and its scale from each part held out in turn."""
-    usual, threshold = test.margin.above(held_out_values(test.recipe, clips, n_folds, seed))
-    return Gauge(test.name, test.recipe.learn(clips, seed), usual, threshold)
+    zero, threshold = test.margin.scale(held_out_values(test.recipe, clips, n_folds, seed))
+    return Gauge(test.name, test.recipe.learn(clips, seed), zero, threshold)
 
 
 def judge(model: Model, fields: Iterable[Array]) -> Iterator[Verdict]:
     """A verdict on each field. Its place is that of the strongest cue that can name one."""
-    copies = tee((shake.steadied(field, model.still) for field in fields), len(model.gauges))
+    copies = tee(fields, len(model.gauges))
     streams = (gauge.cue.read(copy) for gauge, copy in zip(model.gauges, copies, strict=True))
-    for readings in zip(*streams, strict=True):
+    alarm = False
+    for n_seen, readings in enumerate(zip(*streams, strict=True)):
         pairs = list(zip(model.gauges, readings, strict=True))
         scores = {gauge.name: gauge.score(reading) for gauge, reading in pairs}
         places = [(scores[gauge.name], reading.place) for gauge, reading in pairs if reading.place]
@@ -95,7 +94,9 @@ def judge(model: Model, fields: Iterable[Array]) -> Iterator[Verdict]:
         if places:
             x, y = max(places)[1]
             place = x * BLOCK / model.view.width, y * BLOCK / model.view.height
-        yield Verdict(score, score > model.threshold, place, scores)
+        limit = model.settings.release if alarm else model.threshold
+        alarm = score > limit and n_seen >= SETTLING
+        yield Verdict(score, alarm, place, scores)
 
 
 def watch(model: Model, frames: Iterable[Frame]) -> Iterator[Verdict]:
@@ -111,7 +112,7 @@ def watch(model: Model, frames: Iterable[Frame]) -> Iterator[Verdict]:
             n_read += 1
             yield frame
 
-    fields = flow_fields(counted(), model.view.frame_rate, model.settings.background)
+    fields = flow_fields(counted(), model.view.frame_rate, model.settings.preparation)
     for_verdicts, for_stamps = tee((field, n_read - 1 - LOOK_AHEAD) for field in fields)
     verdicts = judge(model, (field for field, _ in for_verdicts))
     n_judged = 0

@@ -49,11 +49,12 @@ def sample(clips: Sequence[Array]) -> Array:
 
 
 def fit(
-    clips: Sequence[Array], n_eigenflows: int, patch: int | None = None, centre: bool = False
+    clips: Sequence[Array], n_eigenflows: int, patch: int | None = None, leeway: float = 0.0
 ) -> Eigenflows:
-    """The top eigenflows of each region."""
+    """The top eigenflows of each region. No spread is below `leeway` times its mean projection."""
     vectors = regions(sample(clips), patch)
-    bases = pca.PCA.stack(pca.fit(region, n_eigenflows, centre=centre) for region in vectors)
+    bases = pca.PCA.stack(pca.fit(region, n_eigenflows, centre=False) for region in vectors)
     projections = pca.project(bases, vectors)
-    spread = np.maximum(projections.std(axis=1, keepdims=True), LEAST_SPREAD)
-    return Eigenflows(patch, bases, projections.mean(axis=1, keepdims=True), spread)
+    usual, spread = projections.mean(axis=1, keepdims=True), projections.std(axis=1, keepdims=True)
+    least = np.maximum(leeway * np.abs(usual), LEAST_SPREAD)
+    return Eigenflows(patch, bases, usual, np.maximum(spread, least))

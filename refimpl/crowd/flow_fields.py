@@ -8,12 +8,14 @@ pixels. Its unit is pixels per frame at the model's frame rate, whatever the rat
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise, tee
 
 import numpy as np
 
-from refimpl.arrays import Array, Mask
+from refimpl.arrays import Array
 from refimpl.crowd import timing
+from refimpl.crowd.shake import steadied
 from refimpl.stream import Frame
 from refimpl.vision.background import BackgroundSettings, foreground_masks
 from refimpl.vision.block_median import block_median
@@ -21,22 +23,23 @@ from refimpl.vision.optical_flow import block_flows
 from refimpl.vision.smoothing import smooth_frames, smooth_in_time
 
 
+@dataclass(frozen=True)
+class Preparation:
+    background: BackgroundSettings | None  # to keep only the foreground's flow
+    steady: bool  # to take out camera shake
+
+
 def flow_fields(
-    frames: Iterable[Frame], frame_rate: float, background: BackgroundSettings | None
+    frames: Iterable[Frame], frame_rate: float, preparation: Preparation
 ) -> Iterator[Array]:
-    """A field for each usable frame, three frames behind. `background` masks it, if given."""
+    """A field for each usable frame, three frames behind."""
     period = 1 / frame_rate
-    usable, for_masks = tee(timing.without_repeats(timing.thinned(frames, period)))
-    if background is None:
-        del for_masks  # or it would hold on to every frame
-        masks = None
+    usable = timing.without_repeats(timing.thinned(frames, period))
+    if preparation.background is None:
+        fields = (field for run in timing.runs(usable, period) for field in velocities(run, period))
     else:
-        masks = foreground_masks((frame.pixels for frame in for_masks), background)
-    for run in timing.runs(usable, period):
-        if masks is not None:
-            next(masks)  # no field ends on the first frame of a run
-        for field in velocities(run, period):
-            yield field if masks is None else masked(field, next(masks))
+        fields = foreground_fields(usable, period, preparation.background)
+    return steadied(fields) if preparation.steady else fields
 
 
 def velocities(frames: Iterable[Frame], period: float) -> Iterator[Array]:
@@ -51,6 +54,13 @@ def velocities(frames: Iterable[Frame], period: float) -> Iterator[Array]:
         yield flow * float(period / (after - before))
 
 
-def masked(field: Array, foreground: Mask) -> Array:
-    """Zero in each cell that is mostly background, as the median of a masked flow would be."""
-    return field * block_median(foreground[..., None].astype(np.float32))
+def foreground_fields(
+    frames: Iterable[Frame], period: float, background: BackgroundSettings
+) -> Iterator[Array]:
+    """Fields that are zero where a cell is mostly background, as a masked flow's median is."""
+    for_flow, for_masks = tee(frames)
+    masks = foreground_masks((frame.pixels for frame in for_masks), background)
+    for run in timing.runs(for_flow, period):
+        next(masks)  # no field ends on the first frame of a run
+        for field, mask in zip(velocities(run, period), masks, strict=False):
+            yield field * block_median(mask[..., None].astype(np.float32))

@@ -23,8 +23,8 @@ from refimpl.learning.filtering import forward_steps
 from refimpl.learning.prior import Prior
 from refimpl.learning.probability import exp_from_peak
 
-# A segment's HMM has some 700 parameters for 1,000 numbers, so its variances need shrinking.
-PRIOR = Prior(pseudo_count=0.01, floor=1e-3, strength=5, variance=1.0)
+PSEUDO_COUNT = 0.01
+SHRINKAGE = 5  # frames; a segment's HMM has some 700 parameters for only 1,000 numbers
 ITERATIONS = 10
 FEWEST_SEGMENTS, MOST_SEGMENTS = 5, 100  # fewer form one cluster; of more, an even sample is used
 MOST_CLUSTERS = 15
@@ -35,6 +35,7 @@ class BankSettings:
     n_states: int = 10  # Q
     n_mixtures: int = 3  # M
     segment_length: int = 100  # T
+    variance_floor: float = 1e-3  # the features have variance 1
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ def segments(clips: Sequence[Array], length: int) -> list[Array]:
 def fit_models(groups: Sequence[Sequence[Array]], settings: BankSettings, seed: int) -> hmm.HMM:
     """A stack of mixture-of-Gaussians HMMs, one for each group of segments."""
     sizes = settings.n_states, settings.n_mixtures
-    fits = hmm.fit_each(groups, *sizes, seed, prior=PRIOR, max_iterations=ITERATIONS)
+    prior = Prior(PSEUDO_COUNT, settings.variance_floor, SHRINKAGE, variance=1.0)
+    fits = hmm.fit_each(groups, *sizes, seed, prior=prior, max_iterations=ITERATIONS)
     return hmm.HMM.stack(fit.model for fit in fits)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from refimpl.crowd.analysis import LikelihoodRecipe, LocalRecipe
 from refimpl.crowd.deviation import DeviationRecipe
+from refimpl.crowd.flow_fields import Preparation
 from refimpl.crowd.model_bank import BankSettings
 from refimpl.crowd.residual import ResidualRecipe
 from refimpl.crowd.speed import TopSpeed
@@ -23,9 +24,9 @@ class Test:
 @dataclass(frozen=True)
 class Settings:
     tests: tuple[Test, ...]
-    background: background.BackgroundSettings | None  # to keep only the foreground's flow
-    steady: bool  # take out camera shake
+    preparation: Preparation
     n_folds: int  # for the held-out thresholds
+    release: float  # the score at which an alarm ends
     max_pixels: int = 384 * 288  # the paper's frame
     colour: bool = False
 
@@ -34,23 +35,25 @@ GLOBAL = LikelihoodRecipe(window=50, n_eigenflows=10, bank=BankSettings())
 LOCAL = LocalRecipe(
     window=200, likelihood=LikelihoodRecipe(50, n_eigenflows=20, bank=BankSettings(), patch=4)
 )
+LENIENT = LikelihoodRecipe(10, n_eigenflows=10, bank=BankSettings(variance_floor=0.25), leeway=0.3)
+RESIDUAL = ResidualRecipe(window=25, n_eigenflows=10)
 
 PUBLISHED = Settings(
     tests=(Test("bank", GLOBAL, Margin(3)), Test("local", LOCAL, Margin(3))),
-    background=background.PUBLISHED,
-    steady=False,
+    preparation=Preparation(background.PUBLISHED, steady=False),
     n_folds=2,
+    release=1.0,
 )
 
 DEFAULT = Settings(
     tests=(
-        Test("bank", GLOBAL, Margin(8, absolute=20)),
-        Test("residual", ResidualRecipe(window=25, n_eigenflows=10), Margin(8, absolute=1)),
-        Test("deviation", DeviationRecipe(window=5), Margin(4, relative=1)),
-        Test("slow_deviation", DeviationRecipe(window=50), Margin(8, relative=1.5)),
-        Test("speed", TopSpeed(window=5), Margin(6, relative=0.6)),
+        Test("bank", LENIENT, Margin(8, tail=2, absolute=10, quiet=0.5)),
+        Test("residual", RESIDUAL, Margin(8, tail=2, absolute=1, quiet=0.5)),
+        Test("deviation", DeviationRecipe(5), Margin(4.25, tail=1.1, relative=1)),
+        Test("slow_deviation", DeviationRecipe(50), Margin(8, tail=2, relative=1.5, quiet=0.5)),
+        Test("speed", TopSpeed(5), Margin(7, tail=1.4, relative=0.7)),
     ),
-    background=None,
-    steady=True,
+    preparation=Preparation(background=None, steady=True),
     n_folds=4,
+    release=0.5,
 )

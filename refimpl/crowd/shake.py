@@ -1,34 +1,23 @@
-"""Take the camera's own motion out of a flow field. This is no part of the paper.
+"""Take the camera's own motion out of a stream of flow fields. This is no part of the paper.
 
-A camera that shakes adds one vector to every cell. The median over all cells would not find it,
-since in a dense crowd that is the crowd's motion. It shows in the cells where nobody ever goes.
+A camera that shakes adds one vector to every cell, so it shows in the median over all cells. In a
+dense crowd that median is also the crowd's motion, and must not simply be removed. But a shake
+goes to and fro within a few frames, which a crowd cannot do. So only the quick part is removed.
 """
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from refimpl.arrays import Array, Mask
-from refimpl.crowd.cues import moving_average
+from refimpl.arrays import Array
 
-WINDOW = 25  # frames, over which a shake cancels and a walk does not
-STILL = 0.15  # of the activity in the busy cells
-BUSY_PERCENTILE = 95
-FEWEST_CELLS = 0.03  # of the picture; a median of fewer is too easily swayed
+WINDOW = 15  # frames; a true change in the motion of the whole picture is delayed by half of this
 
 
-def still_cells(clips: Sequence[Array]) -> Mask:
-    """The cells, shape (rows, columns), in which next to nothing moved. There may be none."""
-    energy = sum(
-        (field**2).sum(axis=-1) for clip in clips for field in moving_average(clip, WINDOW)
-    )
-    activity = np.sqrt(energy)
-    still = activity < STILL * np.percentile(activity, BUSY_PERCENTILE)
-    return still & (still.mean() >= FEWEST_CELLS)
-
-
-def steadied(fields: Array, still: Mask) -> Array:
-    """Fields of shape (..., rows, columns, 2), less the median flow of the still cells."""
-    if not still.any():
-        return fields
-    return fields - np.median(fields[..., still, :], axis=-2)[..., None, None, :]
+def steadied(fields: Iterable[Array]) -> Iterator[Array]:
+    """Each field, with its median vector replaced by the mean of the recent ones."""
+    recent: deque[Array] = deque(maxlen=WINDOW)
+    for field in fields:
+        recent.append(np.median(field, axis=(0, 1)))
+        yield field - (recent[-1] - sum(recent) / len(recent))

@@ -15,24 +15,33 @@ import numpy as np
 from refimpl.arrays import Array
 from refimpl.crowd.cues import Recipe
 
+TAIL_PERCENTILE = 99.9  # not the maximum, which one damaged frame would decide
+
 
 @dataclass(frozen=True)
 class Margin:
-    """How far above its usual value a cue must rise to alarm: the largest of three distances.
+    """How far above its usual value a cue must rise to alarm: the largest of four distances.
 
-    A few minutes of a very regular crowd understate what hours will bring. The last two distances
-    keep a change that is significant, but small, from raising an alarm.
+    The paper uses only the first. In a scene that is mostly empty it understates the rare normal
+    moments, hence `tail`. In a very regular crowd it makes a trifle significant, hence the rest.
     """
 
     deviations: float  # standard deviations of the held-out values
-    relative: float = 0.0  # a share of the usual value
+    tail: float = 0.0  # a multiple of the distance to their `TAIL_PERCENTILE`
+    relative: float = 0.0  # a multiple of the usual value
     absolute: float = 0.0  # in the cue's own units
+    quiet: float = 0.0  # the share of the margin within which the cue should not move the score
 
-    def above(self, values: Array) -> tuple[float, float]:
-        """The usual value, which is the median, and the threshold."""
+    def scale(self, values: Array) -> tuple[float, float]:
+        """The cue's values that are to score 0 and 1. Its usual value is the median."""
         usual = float(np.median(values))
-        distances = self.deviations * float(values.std()), self.relative * usual, self.absolute
-        return usual, usual + max(distances)
+        margin = max(
+            self.deviations * float(values.std()),
+            self.tail * (float(np.percentile(values, TAIL_PERCENTILE)) - usual),
+            self.relative * usual,
+            self.absolute,
+        )
+        return usual + self.quiet * margin, usual + margin
 
 
 def folds(clips: Sequence[Array], n_folds: int) -> Iterator[tuple[list[Array], list[Array]]]:
