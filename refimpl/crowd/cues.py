@@ -48,8 +48,11 @@ def moving_average(values: Iterable[Array], window: int) -> Iterator[Array]:
 
 
 def neighbourhood_mean(cells: Array, size: int) -> Array:
-    """The mean over the `size` × `size` cells around each; rows and columns are the first axes."""
-    return uniform_filter(cells, size, mode="nearest", axes=(0, 1))
+    """The mean over the `size` × `size` cells around each; rows and columns are the first axes.
+
+    Cells beyond the picture count as 0, since the flow is least reliable along its edges.
+    """
+    return uniform_filter(cells, size, mode="constant", axes=(0, 1))
 
 
 def peak(values: Array, cell_size: int = 1) -> Reading:

@@ -35,6 +35,7 @@ def flow_fields(
     """A field for each usable frame, three frames behind."""
     period = 1 / frame_rate
     usable = timing.without_repeats(timing.thinned(frames, period))
+    fields: Iterator[Array]
     if preparation.background is None:
         fields = (field for run in timing.runs(usable, period) for field in velocities(run, period))
     else:
