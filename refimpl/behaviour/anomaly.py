@@ -18,7 +18,6 @@ from refimpl.behaviour.composite import Evidence
 
 ALLOWANCE = 0.5  # deviations of surprise that each frame gets for free
 SMALLEST_DEVIATION = 0.1  # nats; patterns that never vary would make every change infinite
-GROWTH = 0.5  # how fast the bar rises with log t, once a pattern outlasts all those seen
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ class Cusum:
 
         By chance alone the highest g_t grows like log t, and would pass any fixed threshold.
         """
-        return levels / (1 + GROWTH * np.log(np.maximum(t / self.longest, 1)))
+        return levels / (1 + np.log(np.maximum(t / self.longest, 1)))
 
 
 Measure = Accumulation | Cusum

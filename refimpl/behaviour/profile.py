@@ -19,16 +19,17 @@ from refimpl.arrays import Array, Indices, Seed
 from refimpl.behaviour import anomaly, calibration, composite
 from refimpl.behaviour.rarity import RARE, Rarity
 from refimpl.clustering import affinity, pipeline
-from refimpl.clustering.modelling import CAUTIOUS, PLAIN, Modelling
+from refimpl.clustering.modelling import PLAIN, Modelling
 from refimpl.learning import checks
 
+CLASS_MODELLING = Modelling(relative_floor=0.05, shrinkage=1.0, tolerance=1e-3)
 TRIMMING_ROUNDS = 2  # rare patterns that resemble each other come to light a few at a time
 
 
 @dataclass(frozen=True)
 class Settings:
     clustering: pipeline.Settings = pipeline.DEFAULT
-    modelling: Modelling = CAUTIOUS  # of B_k
+    modelling: Modelling = CLASS_MODELLING
     rarity: Rarity = field(default_factory=Rarity)
     measure: Literal["cusum", "accumulation"] = "cusum"
     false_alarm_rate: float = 0.01  # CUSUM: the share of normal patterns that may raise an alarm

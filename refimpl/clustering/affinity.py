@@ -11,6 +11,7 @@ a distance, and Zelnik-Manor and Perona's local scaling turns distances into gra
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +21,7 @@ from refimpl.learning import checks, hmm
 
 NEIGHBOUR = 7  # Zelnik-Manor and Perona's choice
 SMALLEST_SCALE = 1e-6  # nats per frame; identical sequences would have a scale of 0
+OVERFIT_SHARE = 0.5
 LARGEST_EXPONENT = 50.0  # a lone outlier keeps a weight whose square root outlasts rounding
 
 
@@ -28,6 +30,8 @@ def likelihood_affinity(models: hmm.HMM, sequences: Iterable[ArrayLike]) -> Arra
     data = checks.sequences(sequences)
     if models.start.shape[:-1] != (len(data),):
         raise ValueError(f"{len(data)} sequences need a stack of {len(data)} models, one for each")
+    # Stored with the stack's axis innermost, the transitions are applied twice as fast.
+    models = replace(models, transition=np.asfortranarray(models.transition))
     per_frame = hmm.log_likelihood(models, data) / [len(sequence) for sequence in data]
     return (per_frame + per_frame.T) / 2
 
@@ -47,6 +51,16 @@ def local_scales(distances: Array, neighbour: int = NEIGHBOUR) -> Array:
     checks.at_least_one(neighbour=neighbour)
     rank = min(neighbour, len(distances) - 1)  # rank 0 is the item itself
     return np.maximum(np.partition(distances, rank, axis=1)[:, rank], SMALLEST_SCALE)
+
+
+def without_overfit(distances: Array) -> Array:
+    """Distances less the part that is only each model's fondness for its own sequence.
+
+    Even two sequences from one source are some way apart, and short ones so far that groups blur.
+    A sequence's nearest neighbour shows how far, so a share of that distance is taken off.
+    """
+    nearest = local_scales(distances, neighbour=1)
+    return np.maximum(distances - OVERFIT_SHARE * np.minimum(nearest[:, None], nearest), 0)
 
 
 def locally_scaled(distances: Array, neighbour: int = NEIGHBOUR) -> Array:

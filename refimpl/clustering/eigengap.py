@@ -3,8 +3,9 @@
 A graph of K separate groups has K eigenvalues at 1, and the next is far lower if each group is
 well connected inside. So the count is the k with the largest λ_k − λ_k+1. It can be 1.
 
-Local scaling takes its scale from the 7th neighbour, which for a group of under 8 lies in another
-group and blurs the two. So smaller ranks are tried too, and the clearest gap of all decides.
+Local scaling takes its scale from one neighbour. In a small group the 7th lies in another group,
+and blurs the two; in a large one it can magnify a trifling split. So several ranks are tried, and
+the clearest gap of all decides.
 """
 
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from scipy.cluster.hierarchy import fcluster, ward
 from refimpl.arrays import Array, Indices
 from refimpl.clustering import affinity, spectral
 
-NEIGHBOURS = (affinity.NEIGHBOUR, 4, 2)
+NEIGHBOURS = (9, 6, 4, 2)
 
 
 class Eigengap(NamedTuple):

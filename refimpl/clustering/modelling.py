@@ -50,4 +50,4 @@ class Modelling:
 
 
 PLAIN = Modelling()  # the paper mentions no prior
-CAUTIOUS = Modelling(relative_floor=0.05, shrinkage=1.0, tolerance=1e-3)
+CAUTIOUS = Modelling(relative_floor=0.05, shrinkage=10.0, max_iterations=10, tolerance=1e-3)

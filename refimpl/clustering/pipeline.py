@@ -6,7 +6,7 @@ Both presets fit an HMM to each sequence and compute the affinity S of Eq. 5. Th
     DEFAULT     turn S into distances, scale them locally, and count by the eigengap
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array, Indices, Seed
 from refimpl.clustering import eigengap, mixtures, relevance, spectral
-from refimpl.clustering.affinity import distances, likelihood_affinity
+from refimpl.clustering.affinity import distances, likelihood_affinity, without_overfit
 from refimpl.clustering.modelling import CAUTIOUS, PLAIN, Modelling
 from refimpl.learning import checks, hmm
 
@@ -63,7 +63,7 @@ def by_relevance(affinity: Array, max_clusters: int, seed: Seed) -> Relevant:
 
 def by_eigengap(affinity: Array, max_clusters: int, seed: Seed) -> eigengap.Eigengap:
     """The default, which makes no random choice."""
-    return eigengap.cluster(distances(affinity), max_clusters)
+    return eigengap.cluster(without_overfit(distances(affinity)), max_clusters)
 
 
 METHODS: dict[str, Callable[[Array, int, Seed], Relevant | eigengap.Eigengap]] = {
@@ -82,7 +82,7 @@ def most_clusters(n_sequences: int, settings: Settings) -> int:
 
 
 def compare(
-    sequences: list[Array], n_states: int, seed: Seed, settings: Settings
+    sequences: Sequence[Array], n_states: int, seed: Seed, settings: Settings
 ) -> tuple[hmm.HMM, Array]:
     """Section IV-A: a model for each sequence, and their affinity S."""
     if len(sequences) < 2:

@@ -19,7 +19,7 @@ import numpy as np
 from refimpl.arrays import Array, Seed
 from refimpl.learning import gmm, kmeans
 from refimpl.learning.prior import Prior
-from refimpl.learning.probability import divide
+from refimpl.learning.probability import divide, normalise
 
 LEAST_RELEVANCE = 0.5  # Eq. 13
 N_STARTS = 5
@@ -73,10 +73,17 @@ def steps(model: gmm.GMM, elements: Array) -> Iterator[gmm.GMM]:
         model = with_first_fixed(gmm.m_step(model, elements, responsibilities, PRIOR))
 
 
+def log_likelihood_if_relevant(model: gmm.GMM, elements: Array) -> Array:
+    """Σ_n log p(e_n | θ²): how well the two Gaussians that may move do on their own."""
+    weights = normalise(model.weights[..., 1:], if_none=0.5)  # (w, 1 − w)
+    pair = gmm.GMM(weights, model.means[..., 1:, :], model.covariances[..., 1:, :])
+    return gmm.e_step(pair, elements)[1].sum(axis=-1)
+
+
 def learn(values: Array, vectors: Array, seed: Seed) -> Array:
-    """R for each of K_m eigenvectors, from the start whose final mixture is the most likely."""
+    """R for each of K_m eigenvectors, from the start that ends with the best pair of Gaussians."""
     elements = standardise(vectors)
     start = initialise(elements, scaled_eigenvalues(values), N_STARTS, seed)
     final = next(islice(steps(start, elements), N_ITERATIONS, None))
-    best = gmm.e_step(final, elements)[1].sum(axis=-1).argmax(axis=0)
+    best = log_likelihood_if_relevant(final, elements).argmax(axis=0)
     return relevance_of(final)[best, np.arange(len(values))]

@@ -3,4 +3,7 @@
 # The name that `refimpl reproduce` takes, and the module in this package that runs it.
 EXPERIMENTS = {
     "sequences": "sequences",
+    "robustness": "robustness",
+    "late-anomalies": "late_anomalies",
+    "early-decisions": "early_decisions",
 }
