@@ -104,21 +104,26 @@ def watch(model: Model, frames: Iterable[Frame]) -> Iterator[Verdict]:
 
     A frame that has no field of its own, such as a repeated one, keeps the verdict before it.
     """
-    n_read = 0
+    n_read, ended = 0, False
 
     def counted() -> Iterator[Frame]:
-        nonlocal n_read
+        nonlocal n_read, ended
         for frame in frames:
             n_read += 1
             yield frame
+        ended = True
+
+    def earliest_frame() -> int:
+        """The first frame whose verdict may use all that has been read, the clip's end included."""
+        return (n_read if ended else n_read - 1) - LOOK_AHEAD
 
     fields = flow_fields(counted(), model.view.frame_rate, model.settings.preparation)
-    for_verdicts, for_stamps = tee((field, n_read - 1 - LOOK_AHEAD) for field in fields)
+    for_verdicts, for_frames = tee((field, earliest_frame()) for field in fields)
     verdicts = judge(model, (field for field, _ in for_verdicts))
     n_judged = 0
     latest = Verdict(0.0, False, CENTRE, {gauge.name: 0.0 for gauge in model.gauges})
-    for verdict, (_, earliest) in zip(verdicts, for_stamps, strict=True):
-        held = max(earliest - n_judged, 0)
-        yield from [*held * [latest], verdict][: n_read - n_judged]
-        n_judged, latest = min(n_judged + held + 1, n_read), verdict
+    for verdict, (_, frame) in zip(verdicts, for_frames, strict=True):
+        due = [*(frame - n_judged) * [latest], verdict][: n_read - n_judged]
+        yield from due
+        n_judged, latest = n_judged + len(due), verdict
     yield from (n_read - n_judged) * [latest]

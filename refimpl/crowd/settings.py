@@ -50,7 +50,7 @@ DEFAULT = Settings(
         Test("bank", LENIENT, Margin(8, tail=2, absolute=10, quiet=0.5)),
         Test("residual", RESIDUAL, Margin(8, tail=2, absolute=1, quiet=0.5)),
         Test("deviation", DeviationRecipe(5), Margin(4.25, tail=1.1, relative=1.2)),
-        Test("slow_deviation", DeviationRecipe(50), Margin(8, tail=2, relative=1.5, quiet=0.5)),
+        Test("slow_deviation", DeviationRecipe(50), Margin(8, tail=2, relative=1.5, quiet=0.75)),
         Test("speed", TopSpeed(5), Margin(6.5, tail=1.4, relative=0.55)),
     ),
     preparation=Preparation(background=None, steady=True),

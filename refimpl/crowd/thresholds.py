@@ -29,7 +29,7 @@ class Margin:
     deviations: float  # standard deviations of the held-out values
     tail: float = 0.0  # a multiple of the distance to their `TAIL_PERCENTILE`
     relative: float = 0.0  # a multiple of the usual value
-    absolute: float = 0.0  # in the cue's own units
+    absolute: float = 1e-6  # in the cue's own units; not 0, since the values may not vary at all
     quiet: float = 0.0  # the share of the margin within which the cue should not move the score
 
     def scale(self, values: Array) -> tuple[float, float]:

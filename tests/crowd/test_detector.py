@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+
+from refimpl import crowd
+from refimpl.crowd.detector import Gauge, Model
+from refimpl.crowd.speed import TopSpeed
+from refimpl.files.models import load_model, save_model
+from tests.crowd.scenes import RATE, VIEW, sliding, walking
+
+SPEEDOMETER = Model(VIEW, crowd.DEFAULT, (Gauge("speed", TopSpeed(1), zero=1.0, threshold=2.0),))
+
+
+@pytest.fixture(scope="module", params=["DEFAULT", "PUBLISHED"])
+def model(request):
+    return crowd.learn([walking(150), walking(0)], VIEW, getattr(crowd, request.param))
+
+
+def test_a_stop_is_alarmed_and_a_walk_is_not(model):
+    fields = np.concatenate([walking(60, seed=1), walking(60, seed=2, speed=0)])
+    alarms = [verdict.alarm for verdict in crowd.judge(model, fields)]
+    assert not any(alarms[:60])
+    assert all(alarms[70:])
+
+
+def test_a_saved_model_gives_the_same_verdicts(model, tmp_path):
+    save_model(tmp_path / "model.npz", "crowd", model)
+    loaded, fields = load_model(tmp_path / "model.npz", Model), walking(30, seed=1)
+    assert loaded.settings == model.settings
+    assert list(crowd.judge(loaded, fields)) == list(crowd.judge(model, fields))
+
+
+AWKWARD = [0, 1, 2, 3, 3, 3, 6, 7, 8, 9, 10, 20, 21, 22, 23, 24, 40, 50, 51, 52, 53, 54]
+AWKWARD_TIMES = np.array([0, 1, 2, 3, 4, 5, *AWKWARD[6:]]) / RATE
+
+
+def test_every_frame_gets_a_verdict_that_looks_three_frames_ahead_at_most(model):
+    frames = sliding(AWKWARD, AWKWARD_TIMES)
+    whole = [verdict.score for verdict in crowd.watch(model, frames)]
+    assert np.isfinite(whole).all()
+    assert len(set(whole)) > 10
+    for end in range(len(frames) + 1):
+        cut_short = [verdict.score for verdict in crowd.watch(model, frames[:end])]
+        assert len(cut_short) == end
+        assert cut_short[: max(end - 3, 0)] == pytest.approx(whole[: max(end - 3, 0)])
+
+
+def test_the_default_gives_each_verdict_as_soon_as_it_is_known():
+    frames = iter(sliding(range(20)))
+    verdicts = crowd.watch(SPEEDOMETER, frames)
+    for _ in range(6):
+        next(verdicts)
+    assert len(list(frames)) == 20 - (6 + 3)
+
+
+def test_an_alarm_waits_for_the_start_to_settle_and_does_not_flicker():
+    speeds = np.array(20 * [3] + [1.9, 2.1, 1.6, 2.1, 1.4, 1.9])
+    verdicts = list(
+        crowd.judge(SPEEDOMETER, speeds[:, None, None, None] * np.tile([1, 0], (8, 12, 1)))
+    )
+    assert [verdict.score for verdict in verdicts] == pytest.approx(speeds - 1)
+    assert [verdict.alarm for verdict in verdicts] == 21 * [False] + 3 * [True] + 2 * [False]
+
+
+def test_the_place_is_a_fraction_of_the_picture():
+    field = np.zeros((8, 12, 2))
+    field[1:4, 8:11] = 1
+    (verdict,) = crowd.judge(SPEEDOMETER, [field])
+    assert verdict.place == (76 / 96, 20 / 64)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ([walking(49)], "too short.* 49 frames"),
+        ([], "too short"),
+        ([walking(99) / 50], "nothing moves"),
+    ],
+)
+def test_footage_that_teaches_nothing_is_refused(fields, message):
+    with pytest.raises(ValueError, match=message):
+        crowd.learn(fields, VIEW)
+
+
+@pytest.mark.parametrize("preset", [crowd.DEFAULT, crowd.PUBLISHED])
+@pytest.mark.parametrize("lengths", [[50], 25 * [2]])
+def test_the_least_footage_at_the_smallest_size(preset, lengths):
+    clips = [walking(n, seed, shape=(4, 4)) for seed, n in enumerate(lengths)]
+    model = crowd.learn(clips, VIEW, preset)
+    assert all(gauge.threshold > gauge.zero for gauge in model.gauges)

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from refimpl.crowd import PUBLISHED, timing
+from refimpl.crowd.flow_fields import Preparation, flow_fields
+from refimpl.crowd.shake import steadied
+from refimpl.stream import Frame
+from tests.crowd.scenes import RATE, sliding
+
+PLAIN = Preparation(background=None, steady=False)
+
+
+def speeds(frames):
+    return [np.median(field[..., 0]) for field in flow_fields(frames, RATE, PLAIN)]
+
+
+@pytest.mark.parametrize(
+    ("positions", "n_fields"),
+    [
+        (range(12), 11),
+        ([0, 1, 2, 3, 4, 15, 16, 17, 18, 19], 8),  # a gap
+        ([0, 1, 2, 3, 5, 6, 7, 9, 10], 8),  # lost frames
+        (range(0, 24, 2), 11),  # half the model's rate
+    ],
+)
+def test_speed_goes_by_the_timestamps(positions, n_fields):
+    assert_allclose(
+        speeds(sliding(positions, np.array(positions) / RATE)), n_fields * [1], atol=0.2
+    )
+
+
+def test_a_repeated_frame_is_not_a_standstill():
+    assert_allclose(speeds(sliding([0, 1, 2, 3, 3, 5, 6, 7, 8])), 7 * [1], atol=0.2)
+
+
+def test_a_repeat_is_known_through_compression_noise():
+    frames = sliding([0, 2, 4, 4, 8])
+    frames[3].pixels[::2, ::2] += 1
+    assert [frame.time for frame in timing.without_repeats(frames)] == [0, 0.04, 0.08, 0.16]
+
+
+def test_a_long_freeze_is_a_standstill():
+    found = speeds(sliding([0, 1, 2, 3, *60 * [4]]))
+    assert_allclose(found[:4], 1, atol=0.2)
+    assert found[4:] == 21 * [0]  # between frames 42 and 63; the last change was 1.5 s earlier
+
+
+def test_a_faster_clip_is_thinned_to_the_model_s_rate():
+    frames = sliding(range(10), np.arange(10) / (2 * RATE))
+    assert_allclose(speeds(frames), 4 * [2], atol=0.2)
+
+
+def test_a_clip_that_is_always_slow_has_no_gaps():
+    frames = sliding(range(20), np.arange(20) * 5 / RATE)
+    assert max(len(list(run)) for run in timing.runs(frames, 1 / RATE)) >= 19
+
+
+@pytest.mark.parametrize("n_frames", [0, 1])
+def test_too_few_frames_give_no_field(n_frames):
+    assert speeds(sliding(range(n_frames))) == []
+
+
+def test_the_published_preset_keeps_only_the_foreground():
+    (_, floor), frames = sliding([0])[0], []
+    for t, (time, moving) in enumerate(sliding(range(70))):
+        picture = floor // 4
+        if t >= 60:
+            picture[16:48, 24:72] = 130 + moving[16:48, 24:72] // 2
+        frames.append(Frame(time, picture + np.uint8(t % 2)))
+    field = list(flow_fields(frames, RATE, PUBLISHED.preparation))[-4]
+    unmasked = list(flow_fields(frames, RATE, PLAIN))[-4]
+    assert field[3:5, 4:8, 0].min() > 0.5
+    assert np.array_equal(field[2:6, 3:9], unmasked[2:6, 3:9])
+    assert unmasked[1].any()
+    field[2:6, 3:9] = 0
+    assert not field.any()
+
+
+def test_steadying_removes_a_shake_and_keeps_the_crowd():
+    crowd = np.ones((4, 5, 2))
+    crowd[0, 0] = 3
+    fields = list(steadied(crowd + shake for shake in 10 * [2, -1, -1]))
+    assert_allclose(fields[14:], 16 * [crowd])
