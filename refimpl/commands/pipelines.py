@@ -13,6 +13,7 @@ class Pipeline(NamedTuple):
 
 PIPELINES = {
     "crowd": Pipeline("refimpl.crowd", "a crowd's motion, from normal footage"),
+    "behaviour": Pipeline("refimpl.behaviour", "recurring behaviours, from unlabelled footage"),
 }
 
 

@@ -1,0 +1,70 @@
+"""From a clip's events to its behaviour patterns: apply a segmentation, and choose among them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from refimpl.behaviour import segmentation
+from refimpl.behaviour.event_classes import event_vectors
+from refimpl.behaviour.events import pooled, relative_boxes
+from refimpl.behaviour.forward_backward_relevance import breakpoints
+from refimpl.behaviour.handovers import EDGE, depth, handovers
+from refimpl.behaviour.segmentation import Span
+from refimpl.behaviour.settings import Settings
+from refimpl.learning.gmm import GMM
+from refimpl.stream import View
+from refimpl.vision.blobs import Blobs
+from refimpl.vision.motion import LAG
+
+LONGEST_WITHOUT_BREAKPOINT = 600  # frames
+LEAST_IDLE = 0.1  # a scene has gaps if this share of its frames is in none of its patterns
+MOST_IN_ONE = 0.5  # a segmentation has failed if one pattern takes this share of the frames
+OPENING = 5  # frames at the start of a clip
+
+
+def spans(
+    method: str, frames: Iterable[Blobs], classes: GMM, view: View, settings: Settings
+) -> Iterator[Span | None]:
+    """The pattern under way at each frame, by the named method."""
+    rate = settings.steady_rate(view.frame_rate)
+    if method == "gaps":
+        active = (len(events.areas) > 0 for events in frames)
+        return segmentation.gaps(active, round(settings.gap * rate))
+    if method == "handovers":
+        boxes = (relative_boxes(events, view) for events in frames)
+        return handovers(boxes, LAG, round(settings.longest_pause * rate))
+    if method == "relevance":
+        vectors = (event_vectors(classes, [events])[0] for events in frames)
+        return breakpoints(vectors, settings.least_relevance, LONGEST_WITHOUT_BREAKPOINT)
+    return segmentation.windows(frames, settings.window, settings.window // 2)
+
+
+def reach_back(view: View, settings: Settings) -> int:
+    """How many frames into the past any segmentation can revise."""
+    pause = max(settings.gap, settings.longest_pause) * settings.steady_rate(view.frame_rate)
+    return max(round(pause), LONGEST_WITHOUT_BREAKPOINT, settings.window) + 2 * LAG
+
+
+def cut(
+    method: str, frames: Sequence[Blobs], classes: GMM, view: View, settings: Settings
+) -> list[Span]:
+    """The patterns of a whole clip, without those that are too brief or hold no event."""
+    return [
+        span
+        for span in segmentation.patterns(spans(method, frames, classes, view, settings))
+        if span.length >= settings.shortest and any(len(each.areas) for each in frames[span.frames])
+    ]
+
+
+def suits(method: str, found: Sequence[Span], n_frames: int) -> bool:
+    """Whether the patterns that a method found in so many frames make sense."""
+    lengths = [span.length for span in found]
+    if method == "gaps":
+        return bool(found) and sum(lengths) <= (1 - LEAST_IDLE) * n_frames
+    return bool(found) and max(lengths) < MOST_IN_ONE * n_frames
+
+
+def opens_in_action(frames: Sequence[Blobs], view: View) -> bool:
+    """Whether a clip's first pattern had begun before it: its first events are inside the view."""
+    frame_of, events = pooled(frames[:OPENING])
+    if not len(frame_of):
+        return False
+    return depth(relative_boxes(events.select(frame_of == frame_of[0]), view)) >= 2 * EDGE
