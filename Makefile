@@ -1,19 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint notebooks check-notebooks
 
 demo: .venv/installed
 	$(BIN)/refimpl demo
 
 test: .venv/installed-test
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist loadfile
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+notebooks: .venv/installed-notebooks
+	$(BIN)/jupyter lab notebooks
+
+check-notebooks: .venv/installed-course
+	$(BIN)/python notebooks/build.py --check
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

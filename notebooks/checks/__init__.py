@@ -1,0 +1,1 @@
+"""The checks of the exercises, a module for each chapter. They give hints, not answers."""

@@ -1,0 +1,1 @@
+"""What the chapters share: their displays, their exercises, their story and their build."""

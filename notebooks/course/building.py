@@ -1,0 +1,101 @@
+"""From a chapter's text source to a notebook that is small and the same at every build."""
+
+import base64
+import difflib
+import hashlib
+import io
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import jupytext
+import matplotlib.font_manager  # noqa: F401  (makes its cache now, lest a chapter report that)
+import nbformat
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+from PIL import Image
+
+LARGEST = 600_000  # bytes
+CELL_TIMEOUT = 300  # seconds
+PNG, WIDGET = "image/png", "application/vnd.jupyter.widget-view+json"
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+
+
+def chapters(folder: Path) -> list[Path]:
+    """The text source of each numbered chapter, even if only its notebook exists."""
+    files = [*folder.glob("[0-9][0-9]_*.py"), *folder.glob("[0-9][0-9]_*.ipynb")]
+    return sorted({file.with_suffix(".py") for file in files})
+
+
+def execute(source: Path) -> NotebookNode:
+    """Run a chapter in its own folder, and keep only what a reader needs."""
+    notebook = jupytext.reads(source.read_text(encoding="utf-8"), fmt="py:percent")
+    notebook.metadata = nbformat.from_dict(METADATA)
+    client = NotebookClient(notebook, timeout=CELL_TIMEOUT, coalesce_streams=True)
+    with tempfile.TemporaryDirectory() as sockets:  # so that the kernel opens no network port
+        client.km = client.create_kernel_manager()
+        client.km.transport, client.km.ip = "ipc", f"{sockets}/kernel"
+        client.execute(cwd=str(source.parent))
+    notebook.metadata = nbformat.from_dict(METADATA)
+    seen: Counter[str] = Counter()
+    for cell in notebook.cells:
+        seen[cell.source] += 1
+        cell.id = hashlib.sha256(f"{seen[cell.source]} {cell.source}".encode()).hexdigest()[:8]
+        cell.metadata = {}
+        if cell.cell_type == "code":
+            cell.outputs = [each for each in cell.outputs if WIDGET not in each.get("data", {})]
+            for output in cell.outputs:
+                if PNG in output.get("data", {}):
+                    output.data[PNG] = shrink(output.data[PNG])
+    return notebook
+
+
+def shrink(encoded: str) -> str:
+    """A base-64 PNG, with a palette of 256 colours in place of millions."""
+    picture = Image.open(io.BytesIO(base64.b64decode(encoded))).convert("RGB")
+    buffer = io.BytesIO()
+    palette = picture.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    palette.save(buffer, format="png", optimize=True)
+    return base64.b64encode(buffer.getvalue()).decode()
+
+
+def transcript(notebook: NotebookNode) -> list[str]:
+    """All that must be the same on every machine: everything but the pixels of pictures."""
+    parts = [f"[metadata] {sorted(notebook.metadata)}"]
+    for cell in notebook.cells:
+        parts += [f"[{cell.cell_type} cell {cell.id}]", cell.source]
+        for output in cell.get("outputs", []):
+            for kind, value in sorted(output.get("data", {"text": output.get("text")}).items()):
+                parts += [f"[{kind}]", "" if kind == PNG else str(value)]
+    return "\n".join(parts).splitlines()
+
+
+def faults(notebook: NotebookNode, root: Path) -> list[str]:
+    """Why a freshly executed notebook is not fit to be stored."""
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    found = [f"a warning: {each.text}" for each in outputs if each.get("name") == "stderr"]
+    for line in transcript(notebook):
+        if str(root) in line or " at 0x" in line:
+            found.append(f"a path or an address, which will differ elsewhere: {line}")
+    if (size := len(nbformat.writes(notebook).encode())) > LARGEST:
+        found.append(f"{size:,} bytes, but at most {LARGEST:,} are allowed")
+    return found
+
+
+def staleness(fresh: NotebookNode, stored: Path) -> list[str]:
+    """How the stored notebook differs from a fresh one, if it does."""
+    advice = f"rebuild it with: python notebooks/build.py {stored.stem}"
+    if not stored.exists():
+        return [f"{stored.name} is missing; {advice}"]
+    old = transcript(nbformat.read(stored, as_version=4))
+    changes = list(difflib.unified_diff(old, transcript(fresh), "stored", "fresh", lineterm=""))
+    return [f"{stored.name} is stale; {advice}", *changes] if changes else []
+
+
+def store(notebook: NotebookNode, path: Path) -> None:
+    """Write the notebook. Jupytext will not open one that is newer than its source."""
+    path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+    path.with_suffix(".py").touch()

@@ -1,0 +1,1 @@
+"""The solutions of the exercises, a module for each chapter."""

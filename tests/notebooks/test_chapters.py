@@ -1,0 +1,73 @@
+"""What every chapter owes its reader. Chapters and their exercises are found by their names."""
+
+import ast
+import importlib
+import re
+from pathlib import Path
+
+import pytest
+
+from course.building import chapters
+from course.exercises import exercise
+
+FOLDER = Path(__file__).parents[2] / "notebooks"
+CHAPTERS = chapters(FOLDER)
+each_chapter = pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
+
+
+def companion(package, chapter):
+    return importlib.import_module(f"{package}.{chapter.stem[3:]}")
+
+
+def exercises(chapter):
+    members = vars(companion("checks", chapter))
+    return {name: value for name, value in members.items() if isinstance(value, exercise)}
+
+
+def as_set(chapter, name):
+    """The function that the reader is given, with nothing of the chapter but its imports."""
+    tree = ast.parse(chapter.read_text(encoding="utf-8"))
+    tree.body = [
+        node
+        for node in tree.body
+        if isinstance(node, ast.Import | ast.ImportFrom) or getattr(node, "name", "") == name
+    ]
+    namespace = {}
+    exec(compile(tree, chapter.name, "exec"), namespace)
+    return namespace[name]
+
+
+@each_chapter
+def test_at_least_two_exercises_are_set_and_checked(chapter):
+    called = re.findall(r"^checks\.(\w+)\(\1\)$", chapter.read_text(encoding="utf-8"), re.MULTILINE)
+    assert sorted(called) == sorted(exercises(chapter))
+    assert len(called) >= 2
+
+
+@each_chapter
+def test_each_solution_passes(chapter):
+    for name, check in exercises(chapter).items():
+        outcome = check(getattr(companion("solutions", chapter), name))
+        assert outcome.passed, f"{name}: {outcome}"
+
+
+@each_chapter
+def test_each_stub_and_planted_bug_fails(chapter):
+    for name, check in exercises(chapter).items():
+        assert not check(as_set(chapter, name)).passed, name
+
+
+@each_chapter
+def test_each_quoted_figure_is_in_the_prose(chapter):
+    tree = ast.parse(chapter.read_text(encoding="utf-8"))
+    values = [node.value for node in tree.body if isinstance(node, ast.Expr)]
+    prose = " ".join(value.value for value in values if isinstance(value, ast.Constant))
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "quoted":
+            figure = node.args[1].value
+            assert re.search(rf"(?<![\d.]){re.escape(figure)}(?!\.?\d)", prose), figure
+
+
+@each_chapter
+def test_the_contents_list_it(chapter):
+    assert f"({chapter.stem}.ipynb)" in (FOLDER / "README.md").read_text(encoding="utf-8")
