@@ -5,6 +5,7 @@ Instead the patterns are dealt into folds, and each is scored by models fitted t
 
 A pattern raises an alarm if its peak score passes the threshold. Peaks are maxima, so they roughly
 follow Gumbel's distribution, whose tail reaches rates that a few dozen patterns cannot show.
+Their own tail is somewhat heavier than that, so it is fitted to their square roots.
 """
 
 import math
@@ -17,7 +18,7 @@ from refimpl.behaviour.composite import Composite, Evidence, follow
 from refimpl.learning import hmm
 
 N_FOLDS = 5
-LEAST_SCALE = 1.0  # Gumbel's scale for the CUSUM peaks of Gaussian surprises; real ones vary more
+LEAST_SCALE = 0.25  # about that of Gaussian surprises; a few patterns can agree by luck
 
 Fitter = Callable[[list[list[Array]]], hmm.HMM]  # from groups of patterns to a stack of models
 
@@ -63,6 +64,7 @@ def hold_out(patterns: list[Array], labels: Indices, fit: Fitter) -> dict[int, E
 
 def gumbel_threshold(peaks: Array, false_alarm_rate: float) -> float:
     """The score that this share of normal patterns will pass, by the method of moments."""
-    scale = max(float(peaks.std(ddof=1)) * math.sqrt(6) / math.pi, LEAST_SCALE)
-    mode = float(peaks.mean()) - np.euler_gamma * scale
-    return mode - scale * math.log(-math.log1p(-false_alarm_rate))
+    roots = np.sqrt(peaks)
+    scale = max(float(roots.std(ddof=1)) * math.sqrt(6) / math.pi, LEAST_SCALE)
+    mode = float(roots.mean()) - np.euler_gamma * scale
+    return max(mode - scale * math.log(-math.log1p(-false_alarm_rate)), 0) ** 2

@@ -8,7 +8,7 @@ DEFAULT sets rare patterns aside, and applies CUSUM with a threshold from held-o
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -23,6 +23,7 @@ from refimpl.clustering.modelling import PLAIN, Modelling
 from refimpl.learning import checks
 
 CLASS_MODELLING = Modelling(relative_floor=0.05, shrinkage=1.0, tolerance=1e-3)
+FINAL_STARTS = 3  # a worse optimum than the held-out models found would raise false alarms
 TRIMMING_ROUNDS = 2  # rare patterns that resemble each other come to light a few at a time
 
 
@@ -90,7 +91,8 @@ def discover(patterns: list[Array], n_states: int, seed: Seed, settings: Setting
     lengths = np.array([len(pattern) for pattern in patterns])
     common = ~settings.rarity.isolated(affinity.distances(likeness), lengths)
     labels = np.full(len(patterns), RARE)
-    labels[common] = pipeline.group(likeness[common][:, common], seed, settings.clustering).labels
+    steps = pipeline.group(likeness[common][:, common], lengths[common], seed, settings.clustering)
+    labels[common] = steps.labels
     return renumbered(settings.rarity.without_small_classes(labels))
 
 
@@ -118,14 +120,16 @@ def held_out_alarm(
             evidence, labels[indices], labels.max() + 1, settings.surprise_cap
         )
         peaks = np.array([cusum.levels(0.0, each).max() for each in evidence])
-        odd = settings.rarity.far_out(peaks + calibration.LEAST_SCALE)
+        # A normal peak grows like log T, and one bad frame is no sign of a rare pattern.
+        handicaps = np.log([cusum.longest / len(each.t) for each in evidence])
+        odd = settings.rarity.far_out(np.maximum(peaks + handicaps, cusum.cap))
         trimmed = labels.copy()
         trimmed[indices[odd]] = RARE
         labels = np.where(np.isin(labels, trimmed), trimmed, labels)  # no class is emptied
         if not odd.any():
             break
     threshold = calibration.gumbel_threshold(peaks[~odd], settings.false_alarm_rate)
-    return Alarm(cusum, threshold, labels)
+    return Alarm(cusum, max(threshold, cusum.cap), labels)
 
 
 ALARMS: dict[str, Callable[[list[Array], Indices, calibration.Fitter, Settings], Alarm]] = {
@@ -165,6 +169,7 @@ def fit(
     measure, threshold, kept = ALARMS[settings.measure](
         patterns, checked_labels(labels, len(patterns)), fitter, settings
     )
-    classes = fitter(calibration.members(patterns, kept))
+    thorough = replace(settings.modelling, n_starts=max(settings.modelling.n_starts, FINAL_STARTS))
+    classes = thorough.fit(calibration.members(patterns, kept), n_states, prior, seed)
     model = composite.Composite(calibration.shares(kept), classes)
     return Profile(settings, model, measure, threshold, kept)

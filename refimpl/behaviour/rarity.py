@@ -22,7 +22,7 @@ from refimpl.clustering import affinity
 
 RARE = -1  # in place of a class
 LOWER_QUARTILE = float(ndtri(0.25))  # of a standard normal
-LEAST_FACTOR = 2.0  # a value under twice the median is never far out, however alike the rest are
+LEAST_FACTOR = 3.0  # times the median: nothing less is far out, however alike the rest are
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Rarity:
     most: float = 0.35  # of the patterns; 0 keeps them all
     least_share: float = 0.05  # a behaviour is common if it makes up this much of the patterns
     least_size: int = 3  # and occurs this often
-    fence: float = 3.0  # deviations above the median, on a log scale, at which a value is far out
+    fence: float = 4.0  # deviations above the median, on a log scale, at which a value is far out
 
     def smallest_class(self, n_patterns: int) -> int:
         """The fewest patterns that make a behaviour common."""
@@ -53,7 +53,7 @@ class Rarity:
         far out both per frame and in total.
         """
         rank = min(self.smallest_class(len(lengths)) - 1, affinity.NEIGHBOUR)
-        reach = affinity.local_scales(distances, max(rank, 1))
+        reach = affinity.local_scales(distances, max(rank, 1), affinity.resolution(lengths))
         return self.far_out(reach) & self.far_out(reach * lengths)
 
     def without_small_classes(self, labels: Indices) -> Indices:

@@ -16,11 +16,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from refimpl.arrays import Array
+from refimpl.arrays import Array, Indices
 from refimpl.learning import checks, hmm
 
 NEIGHBOUR = 7  # Zelnik-Manor and Perona's choice
 SMALLEST_SCALE = 1e-6  # nats per frame; identical sequences would have a scale of 0
+LEAST_EVIDENCE = 2.0  # nats in a whole sequence; less than this arises by chance
 OVERFIT_SHARE = 0.5
 LARGEST_EXPONENT = 50.0  # a lone outlier keeps a weight whose square root outlasts rounding
 
@@ -46,11 +47,18 @@ def distances(affinity: Array) -> Array:
     return np.maximum((own[:, None] + own) / 2 - affinity, 0)
 
 
-def local_scales(distances: Array, neighbour: int = NEIGHBOUR) -> Array:
+def resolution(lengths: Indices) -> float:
+    """The distance below which sequences of about these lengths cannot be told apart."""
+    return LEAST_EVIDENCE / float(np.median(lengths))
+
+
+def local_scales(
+    distances: Array, neighbour: int = NEIGHBOUR, smallest: float = SMALLEST_SCALE
+) -> Array:
     """σ_i: the distance from each item to its neighbour of that rank, or else to its farthest."""
     checks.at_least_one(neighbour=neighbour)
     rank = min(neighbour, len(distances) - 1)  # rank 0 is the item itself
-    return np.maximum(np.partition(distances, rank, axis=1)[:, rank], SMALLEST_SCALE)
+    return np.maximum(np.partition(distances, rank, axis=1)[:, rank], smallest)
 
 
 def without_overfit(distances: Array) -> Array:
@@ -63,9 +71,11 @@ def without_overfit(distances: Array) -> Array:
     return np.maximum(distances - OVERFIT_SHARE * np.minimum(nearest[:, None], nearest), 0)
 
 
-def locally_scaled(distances: Array, neighbour: int = NEIGHBOUR) -> Array:
+def locally_scaled(
+    distances: Array, neighbour: int = NEIGHBOUR, smallest: float = SMALLEST_SCALE
+) -> Array:
     """W_ij = exp(−d_ij² / σ_i σ_j), with W_ii = 0. Tight and loose groups then look the same."""
-    scales = local_scales(distances, neighbour)
+    scales = local_scales(distances, neighbour, smallest)
     weights = np.exp(-np.minimum(distances**2 / np.outer(scales, scales), LARGEST_EXPONENT))
     np.fill_diagonal(weights, 0)
     return weights

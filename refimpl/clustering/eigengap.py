@@ -32,16 +32,21 @@ def ward_labels(vectors: Array) -> Indices:
     return spectral.by_size(fcluster(tree, vectors.shape[1], "maxclust"))
 
 
-def at_rank(distances: Array, max_clusters: int, neighbour: int) -> Eigengap:
+def at_rank(distances: Array, max_clusters: int, resolution: float, neighbour: int) -> Eigengap:
     """The grouping at one neighbour rank."""
-    weights = affinity.locally_scaled(distances, neighbour)
+    weights = affinity.locally_scaled(distances, neighbour, resolution)
     spectrum = spectral.largest(spectral.normalise(weights), max_clusters + 1)
     gaps = -np.diff(spectrum.values)
     labels = ward_labels(spectrum.vectors[:, : gaps.argmax() + 1])
     return Eigengap(labels, neighbour, spectrum, gaps)
 
 
-def cluster(distances: Array, max_clusters: int) -> Eigengap:
-    """From (N, N) distances to between 1 and `max_clusters` groups, which must be under N."""
-    candidates = (at_rank(distances, max_clusters, neighbour) for neighbour in NEIGHBOURS)
+def cluster(
+    distances: Array, max_clusters: int, resolution: float = affinity.SMALLEST_SCALE
+) -> Eigengap:
+    """From (N, N) distances to between 1 and `max_clusters` groups, which must be under N.
+
+    No local scale is below `resolution`, so that trifling distances are not magnified into groups.
+    """
+    candidates = (at_rank(distances, max_clusters, resolution, rank) for rank in NEIGHBOURS)
     return max(candidates, key=lambda candidate: candidate.gaps.max())

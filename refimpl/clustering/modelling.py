@@ -1,5 +1,6 @@
 """How an HMM is fitted to very few frames, such as those of one sequence or one small class."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,17 @@ from refimpl.learning import hmm
 from refimpl.learning.prior import Prior, variance_floor
 
 PSEUDO_COUNT = 0.01  # a move that one sequence never made must stay possible for another
+WILD_SHARE = 0.05  # of the sequences
+
+
+def usual_range(sequences: Sequence[Array]) -> tuple[Array, Array]:
+    """The lowest and highest value of each feature that more than a few sequences reach.
+
+    Otherwise one wild value would inflate a feature's variance, and so blur every model.
+    """
+    lows, highs = zip(*((each.min(axis=0), each.max(axis=0)) for each in sequences), strict=True)
+    few = min(math.ceil(WILD_SHARE * len(sequences)), (len(sequences) - 1) // 2)
+    return np.sort(lows, axis=0)[few], np.sort(highs, axis=0)[-1 - few]
 
 
 @dataclass(frozen=True)
@@ -28,7 +40,7 @@ class Modelling:
         """The prior that these settings give for this data."""
         frames = np.concatenate(sequences)
         least = variance_floor(frames)
-        variance = np.maximum(frames.var(axis=0), least)
+        variance = np.maximum(frames.clip(*usual_range(sequences)).var(axis=0), least)
         floor = np.maximum(least, self.relative_floor * variance).clip(min=self.absolute_floor)
         return Prior(PSEUDO_COUNT, floor, self.shrinkage, variance)
 

@@ -15,11 +15,12 @@ from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array, Indices, Seed
 from refimpl.clustering import eigengap, mixtures, relevance, spectral
-from refimpl.clustering.affinity import distances, likelihood_affinity, without_overfit
+from refimpl.clustering.affinity import distances, likelihood_affinity, resolution, without_overfit
 from refimpl.clustering.modelling import CAUTIOUS, PLAIN, Modelling
 from refimpl.learning import checks, hmm
 
 MOST_SEQUENCES = 4000  # time and memory grow with the square of the count
+NULL_EIGENVALUE = 1e-9  # of the largest; below it, as with repeated sequences, a vector is noise
 
 
 @dataclass(frozen=True)
@@ -52,21 +53,24 @@ class Clustering(NamedTuple):
     steps: Relevant | eigengap.Eigengap  # how the method got from S to the labels
 
 
-def by_relevance(affinity: Array, max_clusters: int, seed: Seed) -> Relevant:
-    """Sections IV-B to IV-D."""
+def by_relevance(affinity: Array, lengths: Indices, max_clusters: int, seed: Seed) -> Relevant:
+    """Sections IV-B to IV-D, which take no account of the lengths."""
     spectrum = spectral.largest_in_magnitude(spectral.normalise(affinity), max_clusters)
     scores = relevance.learn(*spectrum, seed)
-    kept = np.flatnonzero(scores >= relevance.LEAST_RELEVANCE)
+    defined = np.abs(spectrum.values) > NULL_EIGENVALUE * abs(spectrum.values[0])
+    kept = np.flatnonzero(defined & (scores >= relevance.LEAST_RELEVANCE))
     labels, bics = mixtures.choose_by_bic(spectrum.vectors[:, kept], max_clusters)
     return Relevant(labels, spectrum, scores, kept, bics)
 
 
-def by_eigengap(affinity: Array, max_clusters: int, seed: Seed) -> eigengap.Eigengap:
+def by_eigengap(
+    affinity: Array, lengths: Indices, max_clusters: int, seed: Seed
+) -> eigengap.Eigengap:
     """The default, which makes no random choice."""
-    return eigengap.cluster(without_overfit(distances(affinity)), max_clusters)
+    return eigengap.cluster(without_overfit(distances(affinity)), max_clusters, resolution(lengths))
 
 
-METHODS: dict[str, Callable[[Array, int, Seed], Relevant | eigengap.Eigengap]] = {
+METHODS: dict[str, Callable[[Array, Indices, int, Seed], Relevant | eigengap.Eigengap]] = {
     "relevance": by_relevance,
     "eigengap": by_eigengap,
 }
@@ -97,9 +101,12 @@ def compare(
     return models, likelihood_affinity(models, sequences)
 
 
-def group(affinity: Array, seed: Seed, settings: Settings) -> Relevant | eigengap.Eigengap:
+def group(
+    affinity: Array, lengths: Indices, seed: Seed, settings: Settings
+) -> Relevant | eigengap.Eigengap:
     """From S to labels, by the method that the settings name."""
-    return METHODS[settings.method](affinity, most_clusters(len(affinity), settings), seed)
+    most = most_clusters(len(affinity), settings)
+    return METHODS[settings.method](affinity, lengths, most, seed)
 
 
 def cluster_sequences(
@@ -110,7 +117,12 @@ def cluster_sequences(
 ) -> Clustering:
     """Find the groups among (T, D) sequences. As in the paper, `n_states` is D unless given."""
     data = checks.sequences(sequences)
+    if len(data) < 2 * settings.sequences_per_cluster:
+        raise ValueError(
+            f"telling one group from two takes at least {2 * settings.sequences_per_cluster} "
+            f"sequences, but the count is {len(data)}"
+        )
     n_states = data[0].shape[1] if n_states is None else n_states
     models, affinity = compare(data, n_states, seed, settings)
-    steps = group(affinity, seed, settings)
+    steps = group(affinity, np.array([len(each) for each in data]), seed, settings)
     return Clustering(steps.labels, int(steps.labels.max()) + 1, models, affinity, steps)

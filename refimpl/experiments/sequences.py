@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from refimpl.arrays import Array, Indices
-from refimpl.clustering import PUBLISHED, pipeline
+from refimpl.clustering import PUBLISHED, cluster_sequences, pipeline
 from refimpl.clustering.agreement import accuracy
 from refimpl.clustering.alternatives import ALTERNATIVES, Count
 from refimpl.experiments.form import Claim, Outcome, Plate, Table, seeds
@@ -40,8 +40,8 @@ class Trial(NamedTuple):
 def trial(seed: int) -> Trial:
     """One draw of the experiment."""
     sequences, truth, _ = draw(seed=seed)
-    _, affinity = pipeline.compare(sequences, N_STATES, seed, PUBLISHED)
-    steps = pipeline.by_relevance(affinity, pipeline.most_clusters(len(truth), PUBLISHED), seed)
+    *_, affinity, steps = cluster_sequences(sequences, N_STATES, seed, PUBLISHED)
+    assert isinstance(steps, pipeline.Relevant)
     alternatives = {name: count(steps.spectrum.vectors) for name, count in ALTERNATIVES.items()}
     return Trial(truth, affinity, steps, alternatives)
 

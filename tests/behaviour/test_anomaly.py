@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+from refimpl.behaviour.anomaly import Accumulation, Cusum, fit_cusum
+from refimpl.behaviour.composite import Evidence
+
+
+def evidence_of(latest, posterior=(1.0,)):
+    t = np.arange(1, len(latest) + 1)
+    return Evidence(t, np.array(latest), np.cumsum(latest) / t, np.log([posterior] * len(t)))
+
+
+def test_equation_16_by_hand():
+    evidence = evidence_of([2.0, 0, -5])  # so l is 2, 1, −1
+    measure = Accumulation(0.1)
+    levels = measure.levels(99, evidence)
+    assert measure.scores(levels, evidence.t) == pytest.approx([-2, -1.7, -1.33])
+
+
+def test_equation_16_goes_blind():
+    early, late = (
+        Accumulation(0.1).levels(0, evidence_of(n * [0.0] + [-50]))[-1] for n in (9, 999)
+    )
+    assert (early, late) == pytest.approx((-0.5, -0.005))
+
+
+def test_cusum_by_hand():
+    measure = Cusum(np.array([0.0, 4]), deviation=2, cap=4, longest=4)
+    evidence = evidence_of([-1.0, 9, -3, -99, 1], posterior=(0.75, 0.25))  # m is 1
+    levels = measure.levels(1, evidence)
+    assert levels == pytest.approx([1.5, 0, 1.5, 5, 4.5])
+    assert measure.scores(levels, evidence.t) == pytest.approx([*levels[:4], 4.5 / 1.2231436])
+
+
+def test_cusum_is_fitted_by_medians():
+    held = [evidence_of(c) for c in ([0.0, 4], [0.0, 4], [-90.0], [5.0, 9, 5, 9])]
+    measure = fit_cusum(held, np.array([0, 0, 0, 2]), 3, cap=4)
+    assert (measure.means.tolist(), measure.deviation, measure.longest) == ([2, 2, 7], 2, 4)
+    assert fit_cusum([evidence_of([1.0, 1])], np.array([0]), 1, cap=4).deviation == 0.1

@@ -1,0 +1,17 @@
+"""Small inputs whose grouping is known."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+
+def blobs(sizes, seed=0):
+    """The distances between points in well separated blobs, and the blob of each."""
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    points = np.random.default_rng(seed).normal(size=(len(labels), 12)) + 20 * np.eye(12)[labels]
+    return cdist(points, points), labels
+
+
+def levels(sizes, seed=0, length=40):
+    """Sequences of noise about a level that differs between groups, and the group of each."""
+    rng, labels = np.random.default_rng(seed), np.repeat(np.arange(len(sizes)), sizes)
+    return [rng.normal(6 * label, 1, (length, 2)) for label in labels], labels

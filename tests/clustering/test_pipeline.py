@@ -1,0 +1,96 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from refimpl.clustering import DEFAULT, PUBLISHED, cluster_sequences, pipeline
+from refimpl.clustering.agreement import accuracy, adjusted_rand_index
+from refimpl.clustering.modelling import Modelling
+from synthetic.sequences import Setting, draw
+from tests.clustering.graphs import levels
+
+PRESETS = pytest.mark.parametrize("settings", [DEFAULT, PUBLISHED], ids=["default", "published"])
+
+
+def test_the_published_method_on_the_papers_experiment():
+    sequences, truth, _ = draw(seed=1)
+    result = cluster_sequences(sequences, 4, 0, PUBLISHED)
+    assert (result.n_clusters, accuracy(truth, result.labels)) == (4, 1)
+    assert result.steps.kept.tolist() == [0, 1, 2, 3]
+    assert (result.steps.bics.argmin(), len(result.steps.bics)) == (3, 16)
+
+
+def test_the_default_ignores_units_and_order():
+    sequences, truth, _ = draw(Setting(sizes=(9, 7, 5), lengths=(60, 120)), seed=2)
+    result = cluster_sequences(sequences)
+    assert (result.n_clusters, accuracy(truth, result.labels)) == (3, 1)
+    assert result.models.means.shape == (21, 4, 1, 4)
+    other = cluster_sequences(
+        [each * [1e6, 1e-3, -1, 3] + [0, 0, 1e9, 5] for each in sequences[::-1]]
+    )
+    assert other.labels[::-1].tolist() == result.labels.tolist()
+
+
+@PRESETS
+@pytest.mark.parametrize("sizes", [[40], [10, 10]])
+def test_identical_sequences_share_a_group(settings, sizes):
+    sequence = levels([1])[0][0]
+    truth = np.repeat(np.arange(len(sizes)), sizes)
+    result = cluster_sequences([sequence + 9 * label for label in truth], settings=settings)
+    assert result.labels.tolist() == truth.tolist()
+
+
+@pytest.mark.parametrize(("sizes", "length"), [([12], 40), ([3, 3], 40), ([10, 10], 1)])
+def test_one_class_few_sequences_and_single_frames(sizes, length):
+    sequences, truth = levels(sizes, length=length)
+    assert cluster_sequences(sequences).labels.tolist() == truth.tolist()
+
+
+def test_one_wild_value_does_not_blur_the_other_sequences():
+    sequences, truth = levels([11, 10])
+    sequences[0][5] = 1e4
+    assert accuracy(truth[1:], cluster_sequences(sequences).labels[1:]) == 1
+
+
+def test_the_full_covariance_hmm_sees_what_the_mohmm_cannot():
+    rng, truth = np.random.default_rng(0), np.repeat([0, 1], 8)
+    sequences = [rng.normal(size=(100, 2)) @ [[1, (-1) ** k], [0, 0.3]] for k in truth]
+    full = replace(DEFAULT, modelling=replace(DEFAULT.modelling, diagonal=False))
+    assert cluster_sequences(sequences, 1, settings=full).labels.tolist() == truth.tolist()
+    assert cluster_sequences(sequences, 1).n_clusters == 1
+
+
+def test_the_prior_follows_each_feature():
+    frames = np.random.default_rng(0).normal(0, [1, 10], (50, 2))
+    prior = Modelling(relative_floor=0.1, absolute_floor=2, shrinkage=3).prior([frames])
+    np.testing.assert_allclose(prior.variance, frames.var(axis=0))
+    np.testing.assert_allclose(prior.floor, [2, 0.1 * frames[:, 1].var()])
+    assert prior.strength == 3
+
+
+def test_the_most_clusters_considered():
+    assert [pipeline.most_clusters(n, PUBLISHED) for n in (3, 80, 2000)] == [1, 16, 40]
+
+
+@pytest.mark.parametrize(
+    ("sequences", "words"),
+    [
+        ([], "no sequences"),
+        (5 * [[[0.0]]], "at least 6 sequences, but the count is 5"),
+        (4001 * [[[0.0]]], "4,001 sequences, but at most 4,000"),
+        ([[[0.0]], [[0.0, 1]]], r"sequences\[1\] has 2 features"),
+        ([[[0.0]], [[np.inf]]], r"sequences\[1\]\[0, 0\] is inf"),
+    ],
+)
+def test_bad_input_is_refused(sequences, words):
+    with pytest.raises(ValueError, match=words):
+        cluster_sequences(sequences)
+
+
+@pytest.mark.parametrize("part", ["train", "test"])
+def test_japanese_vowels_group_by_speaker(real_data, part):
+    path = real_data / f"sequences/japanese_vowels_{part}.csv"
+    table = np.loadtxt(path, delimiter=",", skiprows=1)
+    utterances = np.split(table, np.flatnonzero(np.diff(table[:, 0])) + 1)
+    labels = cluster_sequences([each[:, 2:] for each in utterances], n_states=4).labels
+    assert adjusted_rand_index(np.array([each[0, 1] for each in utterances]), labels) > 0.75
