@@ -39,7 +39,7 @@ def e_step(models: HMM, batch: Batch) -> Counts:
     log_emissions, shares = emit(models, batch.frames)  # (B, T, Q) and (B, T, Q, M)
     present = batch.present[..., None]
     states = posterior(
-        models.start,
+        batch_innermost(models.start),
         np.asfortranarray(models.transition),  # batch innermost here too
         batch_innermost((present * log_emissions).swapaxes(0, 1)),
         batch_innermost(present.swapaxes(0, 1)),

@@ -1,14 +1,15 @@
-"""The forward algorithm on one long sequence, in about 3√T steps of Python instead of T.
+"""The forward algorithm on one long sequence, in about √T steps of Python instead of T.
 
 A batch is fast because its sequences take each step together. A lone sequence can become a batch
-of √T chunks, but each chunk needs the belief with which it starts. So:
+of √T chunks, but each chunk needs the belief with which the one before it ends. The way out is that
+a filter forgets: after some dozens of frames, its belief no longer depends on how it began. So:
 
-1. Run all chunks together, once for each state that their first frame could have.
-2. Each chunk is now one big frame of an HMM, with a likelihood and a transition matrix of its own.
-   The forward algorithm over these finds the starting beliefs.
-3. Run all chunks together from those beliefs.
+1. Run all chunks together, each from a guess.
+2. Run them again, each from where the one before it has just ended. As soon as every belief equals
+   that of the run before, so will all the later ones, and the work is done.
+3. If that never happens, go back to 2.
 
-The result is exact. Step 1 does Q times the arithmetic, so it pays only for small batches.
+Each round makes at least one more chunk right, so the result is exact even if nothing is forgotten.
 """
 
 import math
@@ -16,69 +17,40 @@ import math
 import numpy as np
 
 from refimpl.arrays import Array
-from refimpl.learning.filtering import (
-    Belief,
-    batch_innermost,
-    collect,
-    filter_step,
-    forward_steps,
-    predict_step,
-)
-from refimpl.learning.probability import exp_from_peak
+from refimpl.learning.filtering import Belief, batch_innermost, collect, forward_steps, predict_step
 
-SHORTEST = 40  # frames
-MOST_WORK = 2500  # multiplications per frame in step 1: about the price of one step of Python
+SHORTEST_CHUNK = 40  # frames; about what it takes to forget
+MOST_BELIEFS = 20  # in a larger batch, Python's share of a step is small already
+ROUNDING = 1e-13  # the relative difference below which two beliefs are equal
 
 
 def pay_off(likelihoods: Array) -> bool:
     """Whether chunks are faster than the plain loop for these (T, ..., Q) likelihoods."""
-    work = likelihoods[0].size * likelihoods.shape[-1] ** 2
-    return len(likelihoods) >= SHORTEST and work <= MOST_WORK
+    n_frames, *batch, _ = likelihoods.shape
+    return n_frames >= 4 * SHORTEST_CHUNK and math.prod(batch) <= MOST_BELIEFS
 
 
 def forward(start: Array, transition: Array, likelihoods: Array) -> Belief:
     """The same beliefs as `forward_steps` gives, collected."""
-    chunks = cut(likelihoods)
-    starts = starting_beliefs(start, *summarise(transition, chunks))
-    beliefs = collect(forward_steps(starts, transition[..., None, :, :], chunks), like=chunks)
-    return Belief(*(join(part, len(likelihoods)) for part in beliefs))
+    chunks, shared = cut(likelihoods), transition[..., None, :, :]
+    beliefs = collect(forward_steps(start[..., None, :], shared, chunks), like=chunks)
+    while True:
+        starts = np.roll(predict_step(beliefs.filtered[-1], shared), 1, axis=-2)
+        starts[..., 0, :] = start
+        for t, belief in enumerate(forward_steps(starts, shared, chunks)):
+            if np.abs(belief.predicted / beliefs.predicted[t] - 1).max() < ROUNDING:
+                return Belief(*(join(part, len(likelihoods)) for part in beliefs))
+            beliefs.predicted[t], beliefs.filtered[t], beliefs.evidence[t] = belief
 
 
 def cut(likelihoods: Array) -> Array:
-    """(T, ..., Q) to (L, ..., C, Q): C chunks of L frames, the last filled up with ones."""
-    length = math.isqrt(len(likelihoods))
-    filling = np.ones((-len(likelihoods) % length, *likelihoods.shape[1:]))
-    chunks = np.concatenate([likelihoods, filling]).reshape(-1, length, *likelihoods.shape[1:])
-    return batch_innermost(np.moveaxis(chunks, 0, -2))
+    """(T, ..., Q) to (L, ..., C, Q): C chunks of L frames, the last filled up with spare ones."""
+    length = max(SHORTEST_CHUNK, math.isqrt(len(likelihoods) // 4))
+    filled = np.concatenate([likelihoods, likelihoods[: -len(likelihoods) % length]])
+    return batch_innermost(np.moveaxis(filled.reshape(-1, length, *filled.shape[1:]), 0, -2))
 
 
 def join(chunks: Array, n_frames: int) -> Array:
-    """Undo `cut`."""
-    in_order = np.moveaxis(chunks, -2, 0)
-    return in_order.reshape(-1, *in_order.shape[2:])[:n_frames]
-
-
-def summarise(transition: Array, chunks: Array) -> tuple[Array, Array]:
-    """Step 1. For each chunk and each state i of its first frame:
-
-    likelihoods   (C, ..., Q)      p(chunk | i), up to a factor
-    transitions   (C, ..., Q, Q)   P(the next chunk starts in j | chunk, i)
-    """
-    rows = transition[..., None, :]  # (..., Q, 1, Q): the prediction that follows each i
-    shared = transition[..., None, None, :, :]
-    log_evidence = np.zeros(1)
-    for belief in forward_steps(rows, shared, chunks[1:, ..., None, :, :]):
-        log_evidence = log_evidence + np.log(belief.evidence[..., 0])  # (..., Q, C)
-    likelihoods = chunks[0] * exp_from_peak(log_evidence.mT)[0]
-    transitions = predict_step(belief.filtered, shared)
-    return np.moveaxis(likelihoods, -2, 0), np.moveaxis(transitions, -2, 0)
-
-
-def starting_beliefs(start: Array, likelihoods: Array, transitions: Array) -> Array:
-    """Step 2. The prediction for the first frame of each chunk, shape (..., C, Q)."""
-    starts = np.empty_like(likelihoods)
-    predicted = start
-    for chunk, (likelihood, transition) in enumerate(zip(likelihoods, transitions, strict=True)):
-        starts[chunk] = predicted
-        predicted = predict_step(filter_step(predicted, likelihood)[0], transition)
-    return np.moveaxis(starts, 0, -2)
+    """Undo `cut`. The result is stored time innermost."""
+    in_order = np.moveaxis(chunks, (-2, 0), (-2, -1))  # (..., Q, C, L)
+    return np.moveaxis(in_order.reshape(*in_order.shape[:-2], -1)[..., :n_frames], -1, 0)

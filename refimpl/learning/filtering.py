@@ -39,6 +39,8 @@ def filter_step(predicted: Array, likelihood: Array) -> tuple[Array, Array]:
 
 def predict_step(filtered: Array, transition: Array) -> Array:
     """Let one frame's time pass: P(state_t+1 = j | x_1..t) = Σ_i filtered_i · transition_ij."""
+    if transition.shape[-3:-2] == (1,):  # many beliefs share each matrix, so this is a product
+        return (transition[..., 0, :, :].mT @ filtered.mT).mT
     return np.einsum("...i,...ij->...j", filtered, transition)
 
 
@@ -63,8 +65,8 @@ def collect(beliefs: Iterable[Belief], like: Array) -> Belief:
 
 
 def batch_innermost(frames: Array) -> Array:
-    """The same (T, ..., Q) array, stored so that NumPy's inner loops run along the batch.
+    """The same (..., B, Q) array, stored so that NumPy's inner loops run along the batch, B.
 
     Loops along the few states are too short to be fast. Results inherit this order.
     """
-    return np.moveaxis(np.ascontiguousarray(np.moveaxis(frames, -1, 1)), 1, -1)
+    return np.ascontiguousarray(frames.mT).mT

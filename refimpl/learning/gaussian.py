@@ -53,6 +53,9 @@ def diagonal_log_density(points: Array, means: Array, variances: Array) -> Array
     The terms cancel, so they must stay small. The origin is therefore moved into the midst of
     the means, and Gaussians too far apart to share an origin are taken half at a time.
     """
+    if points.ndim == 2 < means.ndim:  # a stack that shares its points is one long list
+        listed = (x.reshape(-1, points.shape[-1]) for x in (means, variances))
+        return diagonal_log_density(points, *listed).mT.reshape(*means.shape[:-1], -1).mT
     origin = means.mean(axis=-2, keepdims=True)
     centred = means - origin
     offsets = centred**2 / variances

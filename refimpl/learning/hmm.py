@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 from refimpl.arrays import Array, Seed
 from refimpl.learning import baum_welch, checks, em, gaussian, gmm, kmeans
 from refimpl.learning.batches import Batch, pack
-from refimpl.learning.filtering import batch_innermost
 from refimpl.learning.forward_backward import advance
 from refimpl.learning.hmm_model import HMM, log_emissions
 from refimpl.learning.prior import Prior, variance_floor
@@ -26,7 +25,7 @@ TOLERANCE = 1e-4  # nats per frame
 MAX_ITERATIONS = 100
 KMEANS_FRAMES = 2000  # a sample of this size is enough to place the states
 SCORING_FILL = 0.85  # with many models, padding costs more than another batch does
-SCORING_BLOCK = 200_000  # log-emissions at a time, so that memory does not grow with length
+SCORING_BLOCK = 100_000  # log-emissions at a time, so that memory does not grow with length
 
 
 def fit(
@@ -154,8 +153,6 @@ def score_batch(model: HMM, batch: Batch) -> Array:
         present = batch.present[:, first : first + block].T[..., None]
         logs = log_emissions(model, frames.reshape(-1, n_features))  # (..., T·B, Q)
         logs = logs.reshape(*logs.shape[:-2], len(frames), n_rows, -1) * present
-        log_predicted, gained = advance(
-            log_predicted, transition, batch_innermost(np.moveaxis(logs, -3, 0))
-        )
+        log_predicted, gained = advance(log_predicted, transition, np.moveaxis(logs, -3, 0))
         total = total + gained
     return total

@@ -3,7 +3,7 @@
 from hmmlearn.hmm import GMMHMM, GaussianHMM
 
 
-def hmmlearn_model(model, n_iter=1, implementation="log"):
+def hmmlearn_model(model, n_iter=1, implementation="log", pseudo_count=0):
     n_states, n_mixtures, n_features = model.means.shape
     options = {
         "covariance_type": "diag" if model.diagonal else "full",
@@ -11,6 +11,8 @@ def hmmlearn_model(model, n_iter=1, implementation="log"):
         "n_iter": n_iter,
         "tol": -float("inf"),
         "implementation": implementation,
+        "startprob_prior": 1 + pseudo_count,
+        "transmat_prior": 1 + pseudo_count,
     }
     if n_mixtures == 1:
         peer = GaussianHMM(n_states, covars_prior=0, **options)

@@ -68,7 +68,7 @@ def test_an_impossible_sequence_has_no_nan(transition):
     assert not result.transition_counts.any()
 
 
-@given(seeds, st.integers(1, 5), st.integers(40, 300), st.sampled_from([1, 900]))
+@given(seeds, st.integers(1, 5), st.integers(160, 400), st.sampled_from([0.01, 1, 900]))
 def test_long_sequences_agree_with_log_space(seed, n_states, n_frames, spread):
     start, transition, logs = random_chain(np.random.default_rng(seed), n_states, n_frames)
     assert chunks.pay_off(logs)
@@ -83,13 +83,20 @@ def test_long_sequences_agree_with_log_space(seed, n_states, n_frames, spread):
     assert result.transition_counts.sum() == pytest.approx(n_frames - 1)
 
 
+def test_chunks_are_exact_when_nothing_is_forgotten():
+    start, transition = np.array([0.9, 0.1]), np.eye(2) + 1e-60
+    likelihoods = np.random.default_rng(0).uniform(0.9, 1, (333, 2))
+    joint = start * likelihoods.cumprod(axis=0)
+    filtered = chunks.forward(start, transition, likelihoods).filtered
+    assert_allclose(filtered, joint / joint.sum(axis=1, keepdims=True), rtol=1e-12)
+
+
 def test_chunks_are_kept_for_long_sequences_in_small_batches():
     assert not chunks.pay_off(np.ones((10, 4)))
-    assert not chunks.pay_off(np.ones((1000, 50)))
     assert not chunks.pay_off(np.ones((1000, 80, 4)))
 
 
-@given(seeds, st.booleans(), st.sampled_from([6, 70]))
+@given(seeds, st.booleans(), st.sampled_from([6, 170]))
 def test_a_padded_batch_equals_one_at_a_time(seed, zeros, longest):
     rng = np.random.default_rng(seed)
     lengths = [longest, 1, longest - 2]

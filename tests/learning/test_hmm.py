@@ -22,7 +22,7 @@ from tests.learning.examples import (
 def test_all_pairs_agree_with_the_definition(seed, n_mixtures, diagonal):
     rng = np.random.default_rng(seed)
     models = [random_hmm(rng, 3, n_mixtures, 2, diagonal) for _ in range(2)]
-    sequences = random_sequences(rng, [7, 1, 90, 8, 85])
+    sequences = random_sequences(rng, [7, 1, 190, 8, 185])
     expected = [
         [
             forward_backward(m.start, m.transition, naive_log_emissions(m, x)).log_likelihood

@@ -1,0 +1,158 @@
+"""Mixtures and HMMs against scikit-learn and hmmlearn, from the same start for the same steps.
+
+Each task returns a `Race`: our call, the peers' calls, and a check that the results agree.
+"""
+
+import warnings
+from functools import partial
+from itertools import islice
+
+import numpy as np
+from numpy.testing import assert_allclose
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.mixture import GaussianMixture
+
+from refimpl.learning import baum_welch, gmm, hmm
+from refimpl.learning.forward_backward import forward_backward
+from refimpl.learning.prior import Prior
+from refimpl.learning.viterbi import viterbi
+from tests.benchmarks.timing import Race
+from tests.learning.examples import random_hmm, random_sequences
+from tests.learning.peers import hmmlearn_model
+
+ITERATIONS = 20
+agree = partial(assert_allclose, rtol=1e-6, atol=1e-8)
+
+
+def both_implementations(task):
+    return {f"hmmlearn ({name})": partial(task, name) for name in ("log", "scaling")}
+
+
+def problem(lengths, n_models, n_states, n_mixtures=1, n_features=4):
+    rng = np.random.default_rng(1000)
+    models = [random_hmm(rng, n_states, n_mixtures, n_features) for _ in range(n_models)]
+    return models, random_sequences(rng, lengths, n_features)
+
+
+def eighty_lengths():
+    return np.random.default_rng(1000).integers(200, 601, 80)
+
+
+def independent_fits(n_states):
+    models, sequences = problem(eighty_lengths(), 80, n_states)
+
+    def ours():
+        steps = baum_welch.steps(hmm.HMM.stack(models), [[x] for x in sequences], Prior(0.01, 1e-9))
+        return list(islice(steps, ITERATIONS))[-1].log_likelihood
+
+    def theirs(name):
+        pairs = zip(models, sequences, strict=True)
+        fits = (hmmlearn_model(m, ITERATIONS, name, pseudo_count=0.01).fit(x) for m, x in pairs)
+        return [peer.monitor_.history[-1] for peer in fits]
+
+    return Race(ours, both_implementations(theirs), agree)
+
+
+def mixture_fits(n_models, peer_models=20, iterations=3):
+    """hmmlearn's variance update differs, so only the first log-likelihood is compared."""
+    models, sequences = problem(n_models * [100], n_models, 10, 3, 10)
+
+    def ours():
+        prior = Prior(0.01, 1e-3)
+        steps = baum_welch.steps(hmm.HMM.stack(models), [[x] for x in sequences], prior)
+        return list(islice(steps, iterations))[:1][0].log_likelihood[:peer_models]
+
+    def theirs(name):
+        pairs = islice(zip(models, sequences, strict=True), peer_models)
+        return [hmmlearn_model(m, iterations, name).fit(x).monitor_.history[0] for m, x in pairs]
+
+    return Race(ours, both_implementations(theirs), agree, peer_share=peer_models / n_models)
+
+
+def scores(lengths, n_models, n_states):
+    models, sequences = problem(lengths, n_models, n_states)
+
+    def theirs(name):
+        peers = [hmmlearn_model(model, implementation=name) for model in models]
+        return [[peer.score(x) for x in sequences] for peer in peers]
+
+    ours = partial(hmm.log_likelihood, hmm.HMM.stack(models), sequences)
+    return Race(ours, both_implementations(theirs), agree)
+
+
+def posteriors(length, n_states, left_to_right=False):
+    (model,), (x,) = problem([length], 1, n_states)
+    if left_to_right:
+        model.transition[:] = np.triu(model.transition)
+        model.transition[:] /= model.transition.sum(axis=1, keepdims=True)
+
+    def ours():
+        return forward_backward(model.start, model.transition, hmm.log_emissions(model, x)).smoothed
+
+    def theirs(name):
+        return hmmlearn_model(model, implementation=name).predict_proba(x)
+
+    return Race(ours, both_implementations(theirs), agree)
+
+
+def best_path(length):
+    (model,), (x,) = problem([length], 1, 4)
+
+    def ours():
+        return viterbi(model.start, model.transition, hmm.log_emissions(model, x)).states
+
+    return Race(ours, {"hmmlearn": lambda: hmmlearn_model(model).predict(x)}, agree)
+
+
+def bic_sweep(n_points, n_features, max_components):
+    rng = np.random.default_rng(1000)
+    centres = 3 * rng.normal(size=(4, n_features))
+    points = centres[rng.integers(4, size=n_points)] + rng.normal(size=(n_points, n_features))
+    sizes = range(1, max_components + 1)
+    starts = [random_hmm(rng, 1, k, n_features, diagonal=False).mixtures[0] for k in sizes]
+    for start in starts:
+        start.covariances[:] *= 30  # broad, so that no component collapses
+
+    def ours():
+        runs = (islice(gmm.steps(start, points, Prior(floor=1e-9)), ITERATIONS) for start in starts)
+        return [list(run)[-1].log_likelihood / n_points for run in runs]
+
+    def theirs():
+        options = {"reg_covar": 1e-9, "tol": 0, "max_iter": ITERATIONS, "init_params": "random"}
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            return [
+                GaussianMixture(
+                    len(start.weights),
+                    weights_init=start.weights,
+                    means_init=start.means,
+                    precisions_init=np.linalg.inv(start.covariances),
+                    **options,
+                )
+                .fit(points)
+                .lower_bound_
+                for start in starts
+            ]
+
+    return Race(ours, {"scikit-learn": theirs}, agree)
+
+
+TASKS = {
+    "80 independent HMM fits, 4 states": (2, partial(independent_fits, 4)),
+    "80 independent HMM fits, 8 states": (2, partial(independent_fits, 8)),
+    "80 × 80 log-likelihoods": (10, lambda: scores(eighty_lengths(), 80, 4)),
+    "20 mixture HMMs": (20, partial(mixture_fits, 20)),
+    "2,160 mixture HMMs": (20, partial(mixture_fits, 2160)),
+    "100,000 frames: likelihood": (2, partial(scores, [100_000], 1, 4)),
+    "100,000 frames: posteriors": (2, partial(posteriors, 100_000, 4)),
+    "BIC sweep, 80 points": (5, partial(bic_sweep, 80, 4, 8)),
+    "BIC sweep, 20,000 points": (2, partial(bic_sweep, 20_000, 7, 8)),
+    "30 frames: likelihood": (None, partial(scores, [30], 1, 4)),
+    "400 frames: posteriors": (None, partial(posteriors, 400, 4)),
+    "10,000 frames, 50 states: posteriors": (None, partial(posteriors, 10_000, 50)),
+    "10,000 frames, left-to-right: posteriors": (None, partial(posteriors, 10_000, 4, True)),
+    "10,000 frames: Viterbi": (None, partial(best_path, 10_000)),
+    "50,000 frames among 500 of 20: likelihoods": (
+        None,
+        partial(scores, [50_000] + 500 * [20], 1, 4),
+    ),
+}
