@@ -17,8 +17,8 @@ from refimpl.learning.prior import Prior
 
 FORBIDDEN = 1e-90  # the chance of any other move; above 0, so that the scaled algorithm is exact
 FASTEST = 0.5  # the first guess at the chance of going on is at most this
-ROUNDS = 2  # of Baum-Welch; equal slices are already a good start
-WIDENING = 2.5
+ROUNDS = 1  # of Baum-Welch; equal slices are already a good start
+FINER = 4.0  # than the added deviations: the floor while fitting
 STAGES, STEPS = 12, 24  # of the two patterns in a comparison
 
 
@@ -42,15 +42,15 @@ def initialise(patterns: Sequence[Array], n_states: int, prior: Prior) -> hmm.HM
 
 
 def fit(groups: Sequence[Sequence[Array]], n_states: int, deviations: Array) -> hmm.HMM:
-    """A stack of chains, one for each group of patterns. No state is narrower than `deviations`.
+    """A stack of chains, one for each group of patterns.
 
     A state sees many frames but few patterns, and the next pattern may lie outside those few. So
-    the fitted covariances are widened, which widens most what already varies most.
+    each fitted state is blurred by further (D,) `deviations`.
     """
-    prior = Prior(FORBIDDEN, deviations**2 / WIDENING)
+    prior = Prior(FORBIDDEN, (deviations / FINER) ** 2)
     start = hmm.HMM.stack(initialise(group, n_states, prior) for group in groups)
     fitted = next(islice(baum_welch.steps(start, groups, prior), ROUNDS, None)).model
-    return replace(fitted, covariances=WIDENING * fitted.covariances)
+    return replace(fitted, covariances=fitted.covariances + np.diag(deviations**2))
 
 
 def misfits(stages: Array, steps: Array) -> Array:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import centroid, cut_tree, fcluster, ward
+from scipy.cluster.hierarchy import ClusterNode, centroid, fcluster, to_tree, ward
 from scipy.spatial.distance import squareform
 
 from refimpl.arrays import Array, Indices, Mask
@@ -23,7 +23,6 @@ from refimpl.clustering import affinity, spectral
 
 NEIGHBOUR_SHARE = 0.05  # a pattern's local scale is the distance that takes in this many others
 LENIENCE = 1.25  # the mean route of a small group is uncertain, so it may join from further away
-VARIANTS = 4  # of each class, held out in turn
 ROUNDS = 3  # rare patterns that resemble each other come to light a few at a time
 FAR_OUT = 3.0  # however noisy the footage, a peak under this many medians is not surprising
 
@@ -39,11 +38,11 @@ class Settings:
     rare_share: float = 0.075  # a rare class has less than this share of the patterns
     rare_ratio: float = 0.7  # and less than this much of the size of the usual class
     n_states: int = 20
-    deviations: tuple[float, ...] = (5.0, 4.0, 2.0, 3.0, 0.6, 2.5)  # the least of any state
+    deviations: tuple[float, ...] = (9.0, 4.0, 1.3, 6.5, 1.0, 1.0)  # added to every state's
     allowance: float = 4.0  # the surprise that each frame gets for free
     cap: float = 20.0  # the most that one frame can count for
-    odd_peak: float = 30.0  # a variant is set aside if its held-out peaks pass this,
-    odd_peak_per_share: float = 2000.0  # plus this times its share of the patterns
+    variant_share: float = 0.05  # of the patterns: the most that are held out together
+    odd_peak: float = 150.0  # a variant is set aside if its held-out peaks pass this
     least_threshold: float = 100.0
     quantile: float = 0.95  # of the held-out peaks; the threshold, if that is higher
 
@@ -78,13 +77,25 @@ def without_rare_classes(labels: Indices, settings: Settings) -> Indices:
     return profile.renumbered(np.where(sizes < least, RARE, labels))
 
 
-def variants(distances: Array, labels: Indices) -> Indices:
-    """Split each class into a few sets of similar patterns. A lone or RARE pattern gets −1."""
+def branches(node: ClusterNode, largest: float) -> list[list[int]]:
+    """Split a tree from the top until no branch has more than `largest` leaves."""
+    parts = [node.left, node.right]
+    return [
+        branch
+        for part in parts
+        for branch in ([part.pre_order()] if part.count <= largest else branches(part, largest))
+    ]
+
+
+def variants(distances: Array, labels: Indices, settings: Settings) -> Indices:
+    """Split each class into small sets of similar patterns. A lone or RARE pattern gets −1."""
     folds = np.full(len(labels), -1)
+    largest = max(1, settings.variant_share * len(labels))
     for members in (np.flatnonzero(labels == k) for k in range(labels.max() + 1)):
         if len(members) > 1:
-            tree = ward(squareform(distances[np.ix_(members, members)], checks=False))
-            folds[members] = cut_tree(tree, min(VARIANTS, len(members)))[:, 0]
+            tree = to_tree(ward(squareform(distances[np.ix_(members, members)], checks=False)))
+            for fold, branch in enumerate(branches(tree, largest)):
+                folds[members[branch]] = fold
     return folds
 
 
@@ -110,7 +121,7 @@ def hold_out(
     patterns: Sequence[Array], distances: Array, labels: Indices, settings: Settings
 ) -> HeldOut:
     """Score each variant by models of the others. Look-alikes would vouch for each other."""
-    folds = variants(distances, labels)
+    folds = variants(distances, labels, settings)
     if folds.max() < 0:
         raise ValueError("no class has 2 patterns, so none can be held out to set the threshold")
     evidence: dict[int, composite.Evidence] = {}
@@ -126,13 +137,10 @@ def hold_out(
 
 
 def odd_variants(held: HeldOut, labels: Indices, settings: Settings) -> Mask:
-    """The patterns of variants that are both few and surprising."""
+    """The patterns of variants that the rest of the training set does not explain."""
     together = (labels[:, None] == labels) & (held.folds[:, None] == held.folds)  # (N, N)
-    sizes = together.sum(axis=1)
     peaks = np.array([np.median(held.peaks[members]) for members in together])
-    limits = settings.odd_peak + settings.odd_peak_per_share * sizes / len(labels)
-    limits = np.maximum(limits, FAR_OUT * np.median(held.peaks[held.folds >= 0]))
-    return (peaks > limits) & (sizes < settings.rare_share * len(labels))
+    return peaks > max(settings.odd_peak, FAR_OUT * np.median(held.peaks[held.folds >= 0]))
 
 
 def fit(

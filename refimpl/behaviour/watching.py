@@ -16,7 +16,7 @@ from refimpl.behaviour.handovers import centres
 from refimpl.behaviour.monitor import Monitor, Reading
 from refimpl.behaviour.recognition import UNDECIDED
 from refimpl.learning import gmm
-from refimpl.stream import Box, Frame, Verdict
+from refimpl.stream import Box, Frame, Verdict, View
 from refimpl.vision.blobs import Blobs
 
 NO_READING = Reading(0.0, False, UNDECIDED)
@@ -81,7 +81,8 @@ def judge(model: Model, frames: Iterable[Blobs]) -> Iterator[Verdict]:
             reading = follower.catch_up(span.last, recent, now)
             reading = reading if span.length >= settings.shortest else NO_READING
             word = class_name(reading.label)
-        yield Verdict(reading.score, reading.alarm, place, {"class": word}, _boxes(model, events))
+        drawn = event_boxes(events, model.event_classes, view)
+        yield Verdict(reading.score, reading.alarm, place, {"class": word}, drawn)
 
 
 def class_name(label: int) -> str:
@@ -89,9 +90,10 @@ def class_name(label: int) -> str:
     return "undecided" if label == UNDECIDED else f"C{label + 1}"
 
 
-def _boxes(model: Model, events: Blobs) -> tuple[Box, ...]:
+def event_boxes(events: Blobs, classes: gmm.GMM, view: View) -> tuple[Box, ...]:
+    """A box for each event, whose kind is the event's class."""
     if not len(events.areas):
         return ()
-    kinds = gmm.classify(model.event_classes, events.features).tolist()
-    edges = relative_boxes(events, model.view).tolist()
+    kinds = gmm.classify(classes, events.features).tolist()
+    edges = relative_boxes(events, view).tolist()
     return tuple(Box._make([*box, kind]) for box, kind in zip(edges, kinds, strict=True))

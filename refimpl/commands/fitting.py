@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from refimpl.commands.gallery import Gallery, show
 from refimpl.commands.inputs import Clips, clip_paths, total_frames
 from refimpl.commands.pipelines import pipeline
 from refimpl.files.atomic import StrPath, refuse_overwriting, replacing
@@ -24,12 +25,14 @@ class Fitted(NamedTuple):
     path: Path
     n_clips: int
     notes: list[str]  # such as that a clip ended early
+    findings: str = ""  # what the model holds, if it can show that
 
     def __str__(self) -> str:
         view = self.model.view
         return (
             f"Learnt from {count(self.n_clips, 'clip')}, seen at {view.width}x{view.height}"
             f" and {view.frame_rate:.4g} frames a second.\nModel: {self.path}"
+            + (f"\n{self.findings}" if self.findings else "")
         )
 
 
@@ -62,7 +65,9 @@ def fit(
             others = f" and {count(len(opened) - 1, 'other clip')}" if opened[1:] else ""
             raise ValueError(f"{opened[0].path}{others}: {error}") from error
         save_model(draft, kind, model)
-    return Fitted(model, output, len(opened), [note for _, notes in seen for note in notes])
+        findings = show(model, opened, Gallery.beside(output)) if kind == "behaviour" else ""
+    notes = [note for _, notes in seen for note in notes]
+    return Fitted(model, output, len(opened), notes, findings)
 
 
 def shared_view(clips: list[Clip], max_pixels: int) -> View:

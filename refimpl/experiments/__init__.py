@@ -6,4 +6,10 @@ EXPERIMENTS = {
     "robustness": "robustness",
     "late-anomalies": "late_anomalies",
     "early-decisions": "early_decisions",
+    "corridor": "corridor",
+    "apron": "apron",
+    "blocked-exit": "blocked_exit",
+    "fall": "fall",
+    "station": "station",
+    "density": "density",
 }

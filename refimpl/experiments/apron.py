@@ -1,0 +1,45 @@
+"""Xiang and Gong's section VI-B: an aircraft stand, where one activity follows hard on another.
+
+Forward-Backward Relevance cuts these activities into parts, as the results show. The published
+preset is therefore given the true boundaries, so that its later steps are still tested.
+"""
+
+from concurrent.futures import Executor
+from dataclasses import replace
+
+from refimpl.behaviour import PUBLISHED, profile
+from refimpl.behaviour.settings import Segmentation
+from refimpl.experiments.form import Outcome
+from refimpl.experiments.scene_scores import Rates
+from refimpl.experiments.scene_trials import LABELLED, UNLABELLED
+from refimpl.experiments.scenes import Scene, reproduce
+from synthetic import apron
+
+SCENE = Scene(
+    title="Behaviour on an aircraft stand",
+    simulator=apron,
+    letter="A",
+    n_patterns=59,
+    n_training=40,
+    published=replace(PUBLISHED, profiling=replace(profile.PUBLISHED, least_accumulation=-0.5)),
+    cuts={
+        "default": Segmentation("handovers", "motion"),
+        "published": Segmentation("relevance", "presence"),
+    },
+    by_truth=("published",),
+    paper={UNLABELLED: Rates(79.2, 5.1, 72.1), LABELLED: Rates(71.0, 12.4, 79.5)},
+    goal=Rates(90, 3, 86),
+    sources={
+        "tables": "Tables V and VI",
+        "behaviours": "Fig. 10",
+        "events": "Fig. 1",
+        "clustering": "Fig. 6",
+        "accuracy": "Fig. 11",
+        "traces": "Fig. 12",
+    },
+)
+
+
+def run(quick: bool, executor: Executor | None) -> Outcome:
+    """The paper's protocol, on the simulated stand."""
+    return reproduce(SCENE, quick, executor)

@@ -1,0 +1,109 @@
+"""The pictures of a scene's experiment. Traces are from its first trial."""
+
+import numpy as np
+
+from refimpl.arrays import Indices
+from refimpl.behaviour import event_classes, monitor, recognition
+from refimpl.behaviour.detector import describe
+from refimpl.behaviour.events import pooled
+from refimpl.behaviour.watching import event_boxes
+from refimpl.experiments import scene_scores
+from refimpl.experiments.scene_recording import Recording
+from refimpl.experiments.scene_trials import (
+    HISTOGRAM,
+    LABELLED,
+    N_CLASSES,
+    UNLABELLED,
+    Found,
+    Trial,
+    class_kinds,
+)
+from refimpl.learning import gmm
+from refimpl.plots import behaviour as plots
+from refimpl.plots.style import Picture
+from refimpl.wording import count
+
+TIMELINE = 2000  # frames
+
+
+def events(recording: Recording, preset: str) -> Picture:
+    """Event classes on the scene, their BIC, and their timeline."""
+    frames = recording.tracks[preset].frames
+    classes, bics, _ = event_classes.learn(frames)
+    frame_of, early = pooled(frames[:TIMELINE])
+    pictures = [picture for stills in recording.stills.values() for picture in stills.values()]
+    scene = np.median(pictures, axis=0).astype(np.uint8)
+    kinds = gmm.classify(classes, early.features)
+    frame_of = frame_of * recording.tracks[preset].step
+    return plots.event_overview(scene, classes, recording.view, bics, frame_of, kinds)
+
+
+def behaviours(recording: Recording, labels: tuple[str, ...]) -> Picture:
+    """A pattern of each kind, with the default's events."""
+    step, frames = recording.tracks["default"]
+    classes, view = event_classes.learn(frames).model, recording.view
+    rows = {
+        label: [
+            plots.Still(
+                picture, event_boxes(frames[index // step], classes, view), f"frame {index}"
+            )
+            for index, picture in recording.stills[label].items()
+        ]
+        for label in labels
+        if label in recording.stills
+    }
+    return plots.examples(rows)
+
+
+def accuracy(trials: list[Trial], preset: str, names: list[str]) -> Picture:
+    """ROC curves and confusion matrices."""
+    results = {
+        method: [each.results[method] for each in trials]
+        for method in trials[0].results
+        if method[0] in (preset, HISTOGRAM)
+    }
+    curves = {
+        HISTOGRAM if name == HISTOGRAM else way: scene_scores.mean_roc(each)
+        for (name, way), each in results.items()
+    }
+    confusions = {
+        f"{preset.capitalize()}, {way}, {count(len(trials), 'trial')}": scene_scores.confusion(
+            results[preset, way]
+        )
+        for way in (UNLABELLED, LABELLED)
+    }
+    rows = [*names, "abnormal"]
+    rates = scene_scores.FALSE_ALARM_RATES
+    return plots.detection_and_confusion(rates, curves, confusions, rows, [*rows, "other"])
+
+
+def trace(
+    recording: Recording, found: Found, trial: Trial, preset: str, kinds: Indices, piece: int
+) -> plots.Trace:
+    """One test pattern under the unlabelled and the labelled model."""
+    rows = describe(found.frames[piece], trial.classes[preset], recording.view, found.settings)
+    profiles = {way: trial.profiles[preset, way] for way in (UNLABELLED, LABELLED)}
+    readings = {way: monitor.read(fitted, [rows])[0] for way, fitted in profiles.items()}
+    fitted, reading = profiles[UNLABELLED], readings[UNLABELLED]
+    kind_of = class_kinds(fitted.labels, kinds[found.owners[trial.training[found.owners]]])
+    likeliest = recognition.maximum_likelihood(reading.evidence.log_posterior, fitted.model.shares)
+    rules = {"likelihood ratio test": reading.label, "maximum likelihood": likeliest}
+    sign, measure = (-1, "Q_t") if preset == "published" else (1, "CUSUM")
+    return plots.Trace(
+        recording.truth[found.owners[piece]].label,
+        measure,
+        {way: sign * each.score for way, each in readings.items()},
+        sign * fitted.threshold,
+        {rule: kind_of[labels].clip(max=N_CLASSES) for rule, labels in rules.items()},
+    )
+
+
+def traces(
+    recording: Recording, found: Found, trial: Trial, preset: str, kinds: Indices, names: list[str]
+) -> Picture:
+    """The first two abnormal test patterns, and the first two normal ones."""
+    tested = np.flatnonzero(~trial.training[found.owners])
+    normal = kinds[found.owners[tested]] < N_CLASSES
+    pieces = [*tested[~normal][:2], *tested[normal][:2]]
+    columns = [trace(recording, found, trial, preset, kinds, piece) for piece in pieces]
+    return plots.traces(columns, [*names, "a rare kind"])

@@ -1,0 +1,58 @@
+"""The measures of Xiang and Gong's section VI, from the results of many trials."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from refimpl import metrics
+from refimpl.arrays import Array
+from refimpl.experiments.scene_trials import N_CLASSES, Result
+
+FALSE_ALARM_RATES = np.linspace(0, 1, 101)  # at which ROC curves are averaged
+ABNORMAL, OTHER = N_CLASSES, N_CLASSES + 1  # the last two columns of a confusion matrix
+
+
+class Rates(NamedTuple):
+    """Percentages, as in Tables II, III, V and VI."""
+
+    detection: float  # Eq. 20
+    false_alarms: float  # Eq. 20
+    recognition: float  # normal patterns with no alarm, and the right class at their end
+
+
+def rates(result: Result) -> Rates:
+    """Of one trial."""
+    normal = result.kinds < N_CLASSES
+    right = ~result.alarms & (result.named == result.kinds)
+    shares = result.alarms[~normal].mean(), result.alarms[normal].mean(), right[normal].mean()
+    return Rates(*(100 * float(share) for share in shares))
+
+
+def mean_rates(results: Sequence[Result]) -> tuple[Rates, Rates]:
+    """The means over trials, and the standard deviations."""
+    table = np.array([rates(result) for result in results])
+    return Rates(*table.mean(axis=0).tolist()), Rates(*table.std(axis=0).tolist())
+
+
+def roc(result: Result) -> metrics.Roc:
+    """As the threshold on a pattern's peak score varies."""
+    return metrics.roc_curve(result.peaks, result.kinds >= N_CLASSES)
+
+
+def mean_roc(results: Sequence[Result]) -> Array:
+    """The best detection rate within each of `FALSE_ALARM_RATES`, averaged over trials."""
+    curves = [
+        curve.detection_rate[curve.false_alarm_rate.searchsorted(FALSE_ALARM_RATES, "right") - 1]
+        for curve in map(roc, results)
+    ]
+    return np.mean(curves, axis=0)
+
+
+def confusion(results: Sequence[Result]) -> Array:
+    """(7, 8): each class, then the anomalies; taken for each class, abnormal, or none of those."""
+    counts = np.zeros((N_CLASSES + 1, N_CLASSES + 2))
+    for _, kinds, _, alarms, named in results:
+        said = np.where((named >= 0) & (named < N_CLASSES), named, OTHER)
+        np.add.at(counts, (kinds.clip(max=N_CLASSES), np.where(alarms, ABNORMAL, said)), 1)
+    return counts / counts.sum(axis=1, keepdims=True).clip(min=1)

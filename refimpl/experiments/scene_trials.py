@@ -1,0 +1,163 @@
+"""One trial of Xiang and Gong's section VI: split the patterns at random, learn, and test.
+
+Results are counted by true pattern. One that was cut into pieces is in alarm if any piece is, and
+has the class of its longest piece. One that was never found is neither detected nor recognised.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from refimpl.arrays import Array, Indices, Mask
+from refimpl.behaviour import DEFAULT, Settings, event_classes, monitor, profile
+from refimpl.behaviour.detector import describe, fit_profile
+from refimpl.behaviour.rarity import RARE
+from refimpl.behaviour.recognition import UNDECIDED
+from refimpl.learning.gmm import GMM
+from refimpl.stream import View
+from refimpl.vision.blobs import Blobs
+
+UNLABELLED, LABELLED, NORMAL_ONLY = WAYS = "unlabelled", "labelled", "labelled, normal only"
+N_CLASSES = 6  # kinds 0 to 5 are the normal classes, and later ones are anomalies
+HISTOGRAM, POSTERIORS = "event histogram", "default, with Eq. 3 and MOHMMs"
+WITH_POSTERIORS = replace(DEFAULT, profiling=profile.DEFAULT)
+HISTOGRAM_QUANTILE = 0.97  # of the training patterns' distances to their nearest others
+
+Method = tuple[str, str]  # a preset or a baseline, and how it was trained
+
+
+class Found(NamedTuple):
+    """The patterns that one preset has to work with."""
+
+    settings: Settings
+    frames: list[Sequence[Blobs]]
+    owners: Indices  # the true pattern of each
+
+
+class Result(NamedTuple):
+    """What a model says of each true pattern in the test set."""
+
+    n_classes: int
+    kinds: Indices  # the truth
+    peaks: Array
+    alarms: Mask
+    named: Indices  # the kind recognised at the last frame, or UNDECIDED
+
+
+class Trial(NamedTuple):
+    results: dict[Method, Result]
+    training: Mask  # over the true patterns
+    classes: dict[str, GMM]  # of events, by preset
+    profiles: dict[Method, profile.Profile]
+
+
+def labels_for(training: str, kinds: Indices) -> Indices | None:
+    """The paper's labelled models give every kind a class, the rare kinds included."""
+    if training == UNLABELLED:
+        return None
+    left_out = (kinds >= N_CLASSES) & (training == NORMAL_ONLY)
+    return profile.renumbered(np.where(left_out, RARE, kinds))
+
+
+def class_kinds(labels: Indices, kinds: Indices) -> Indices:
+    """The commonest kind in each class, then UNDECIDED, which is what that label indexes."""
+    votes = [Counter(kinds[labels == k].tolist()) for k in range(labels.max() + 1)]
+    return np.array([*(vote.most_common(1)[0][0] for vote in votes), UNDECIDED])
+
+
+def by_true_pattern(pieces: Result, owners: Indices, lengths: Indices, kinds: Indices) -> Result:
+    """Gather the pieces' results. `owners` index `kinds`, which lists the test set."""
+    peaks, alarms = np.full(len(kinds), -np.inf), np.zeros(len(kinds), bool)
+    np.maximum.at(peaks, owners, pieces.peaks)
+    np.logical_or.at(alarms, owners, pieces.alarms)
+    named = np.full(len(kinds), UNDECIDED)
+    for piece in np.argsort(lengths):  # the longest has the last word
+        named[owners[piece]] = pieces.named[piece]
+    return Result(pieces.n_classes, kinds, peaks, alarms, named)
+
+
+def by_profile(
+    fitted: profile.Profile, test: list[Array], known: Indices, kinds: Indices
+) -> Result:
+    """Test a profile that learnt from patterns of the `known` kinds."""
+    readings = monitor.read(fitted, test)
+    peaks = np.array([each.peak for each in readings])
+    named = class_kinds(fitted.labels, known)[[each.label[-1] for each in readings]]
+    return Result(fitted.n_classes, kinds, peaks, peaks > fitted.threshold, named)
+
+
+def by_histogram(train: list[Array], test: list[Array], known: Indices, kinds: Indices) -> Result:
+    """The order-blind baseline: the nearest labelled normal pattern, by mean event vector."""
+    normal = known < N_CLASSES
+    seen, new = (np.array([each.mean(axis=0) for each in part]) for part in (train, test))
+    usual = np.sort(cdist(seen[normal], seen[normal]), axis=1)[:, 1]
+    distances = cdist(new, seen[normal])
+    peaks, named = distances.min(axis=1), known[normal][distances.argmin(axis=1)]
+    return Result(N_CLASSES, kinds, peaks, peaks > np.quantile(usual, HISTOGRAM_QUANTILE), named)
+
+
+class Split(NamedTuple):
+    """One preset's patterns, divided for one trial."""
+
+    found: Found
+    view: View
+    kinds: Indices  # of all the true patterns
+    training: Mask  # likewise
+    classes: GMM
+
+    @property
+    def known(self) -> Indices:
+        """The kind of each training piece."""
+        return self.kinds[self.found.owners[self.training[self.found.owners]]]
+
+    @property
+    def tested(self) -> Indices:
+        """The true pattern of each test piece."""
+        return self.found.owners[~self.training[self.found.owners]]
+
+    def sequences(self, settings: Settings) -> tuple[list[Array], list[Array]]:
+        """The training pieces and the test pieces, as these settings describe them."""
+        pieces = [describe(each, self.classes, self.view, settings) for each in self.found.frames]
+        chosen = self.training[self.found.owners]
+        return list(compress(pieces, chosen)), list(compress(pieces, ~chosen))
+
+    def gathered(self, pieces: Result, test: list[Array]) -> Result:
+        places = np.flatnonzero(~self.training).searchsorted(self.tested)
+        lengths = np.array([len(each) for each in test])
+        return by_true_pattern(pieces, places, lengths, self.kinds[~self.training])
+
+
+def split(found: Found, view: View, kinds: Indices, training: Mask, seed: int) -> Split:
+    """As in the paper, event classes are learnt from the training set alone."""
+    pieces = [found.frames[n] for n in np.flatnonzero(training[found.owners])]
+    classes = event_classes.learn([events for piece in pieces for events in piece], seed).model
+    return Split(found, view, kinds, training, classes)
+
+
+def trial(
+    found: dict[str, Found], view: View, kinds: Indices, n_training: int, ablate: range, seed: int
+) -> Trial:
+    """Every method on one split. The costly one with Eq. 3 runs for the seeds in `ablate`."""
+    training = np.random.default_rng(seed).permutation(len(kinds)) < n_training
+    splits = {name: split(each, view, kinds, training, seed) for name, each in found.items()}
+    plans = [
+        (name, way, part, part.found.settings) for name, part in splits.items() for way in WAYS
+    ]
+    default = splits["default"]
+    if seed in ablate:
+        plans.append((POSTERIORS, UNLABELLED, default, WITH_POSTERIORS))
+    results, profiles = {}, {}
+    for name, way, part, settings in plans:
+        train, test = part.sequences(settings)
+        fitted = fit_profile(train, settings, seed, labels_for(way, part.known))
+        pieces = by_profile(fitted, test, part.known, kinds[part.tested])
+        results[name, way], profiles[name, way] = part.gathered(pieces, test), fitted
+    train, test = default.sequences(WITH_POSTERIORS)
+    pieces = by_histogram(train, test, default.known, kinds[default.tested])
+    results[HISTOGRAM, NORMAL_ONLY] = default.gathered(pieces, test)
+    return Trial(results, training, {name: part.classes for name, part in splits.items()}, profiles)
