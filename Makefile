@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint notebooks check-notebooks
+.PHONY: demo test bench lint notebooks check-notebooks
 
 demo: .venv/installed
 	$(BIN)/refimpl demo
 
 test: .venv/installed-test
 	$(BIN)/pytest -n auto --dist loadfile
+
+bench: .venv/installed-test
+	$(BIN)/python -m tests.benchmarks
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

@@ -21,6 +21,9 @@ from refimpl.report.overlay import annotated, overlay_size
 from refimpl.report.page import MAX_PICTURES, ClipResult
 from refimpl.stream import Frame, Verdict
 
+KEPT_WHOLE = 16  # frames; more wait for a verdict only while the picture is frozen
+REDUCED_SIDE = 640
+
 
 class Moment(NamedTuple):
     """A frame together with the verdict on it."""
@@ -59,10 +62,18 @@ def watch_clip(
         scale = clip.scaler(model.view.width, model.view.height, model.settings.colour)
         for time, original in counted(clip.originals(model.view.frame_rate, on_damage)):
             waiting.append((time, original))
+            if len(waiting) > KEPT_WHOLE:
+                then, late = waiting[-KEPT_WHOLE - 1]
+                waiting[-KEPT_WHOLE - 1] = then, _reduced(late)
             yield Frame(time, scale(original))
 
     for index, verdict in enumerate(pipeline(kind).watch(model, frames())):
         yield Moment(index, *waiting.popleft(), verdict)
+
+
+def _reduced(original: Original) -> Original:
+    scale = min(1, REDUCED_SIDE / max(original.width, original.height))
+    return original.reformat(round(scale * original.width), round(scale * original.height))
 
 
 def alarms_of(moments: Iterable[Moment], clip: Clip) -> Iterator[tuple[Alarm, Moment]]:

@@ -5,7 +5,7 @@ import tracemalloc
 from collections.abc import Callable
 from typing import NamedTuple
 
-ENOUGH_SECONDS = 1.0  # a task is repeated until it has taken this long
+ENOUGH_SECONDS = 2.0  # a task is repeated until it has taken this long
 
 
 class Race(NamedTuple):
@@ -25,7 +25,7 @@ class Outcome(NamedTuple):
 def best_time(task):
     """The task's result, and its shortest time."""
     times = []
-    while len(times) < 2 or sum(times) < ENOUGH_SECONDS:
+    while sum(times) < ENOUGH_SECONDS:
         start = time.process_time()
         result = task()
         times.append(time.process_time() - start)

@@ -1,27 +1,18 @@
-"""Time the vision algorithms against their peers on one thread, and score both.
+"""The vision algorithms against OpenCV and scikit-image. `TASKS` are the races of `make bench`.
 
-    REFIMPL_DATA=FOLDER python -m tests.benchmarks.vision
-
-Each `time_*` function returns our CPU seconds and the peer's, for the same decoded frames.
+REFIMPL_DATA=FOLDER python -m tests.benchmarks.vision    # prints the accuracy of each setting
 """
 
 import os
-import time
-from collections import deque
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
-
-os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # before NumPy's import
 
 import numpy as np
 
 from refimpl.vision.background import DEFAULT, PUBLISHED, foreground_masks
-from refimpl.vision.blobs import find_blobs
-from refimpl.vision.change_history import change_histories
-from refimpl.vision.optical_flow import ACCURATE, FAST, block_flows, estimate_flow
-from refimpl.vision.smoothing import smooth_frames
+from refimpl.vision.optical_flow import ACCURATE, FAST, estimate_flow
+from tests.benchmarks.timing import Race
 from tests.vision import datasets, peers
 
 BACKGROUNDS = {
@@ -40,57 +31,34 @@ FLOWS = {
 }
 
 
-def race(ours, theirs, repeats=3):
-    """The best time that each of two functions takes to run its generator to the end."""
+def background(name, colour):
+    frames, truth = datasets.foreground_clip(Path(os.environ["REFIMPL_DATA"]), name, colour)
 
-    def seconds(task):
-        start = time.process_time()
-        deque(task(), maxlen=0)
-        return time.process_time() - start
+    def check(ours, theirs):
+        assert datasets.f_measure(ours, truth) > datasets.f_measure(theirs, truth)
 
-    times = [(seconds(ours), seconds(theirs)) for _ in range(repeats)]
-    return tuple(map(min, zip(*times, strict=True)))
+    theirs = {"OpenCV MOG2": lambda: list(peers.mog2_masks(frames))}
+    return Race(lambda: list(foreground_masks(frames)), theirs, check)
 
 
-def time_background(data, name, colour):
-    """Foreground masks, against OpenCV's MOG2."""
-    frames, _ = datasets.foreground_clip(data, name, colour)
-    return race(lambda: foreground_masks(frames), lambda: peers.mog2_masks(frames))
+def accurate_flow():
+    *pairs, truths = zip(*datasets.middlebury_pairs(Path(os.environ["REFIMPL_DATA"])), strict=True)
+
+    def error(flows):
+        return np.mean(list(map(datasets.endpoint_error, flows, truths)))
+
+    def check(ours, theirs):
+        assert error(ours) < error(theirs)
+
+    theirs = {"scikit-image TV-L1": lambda: list(map(peers.tvl1_flow, *pairs))}
+    return Race(lambda: list(map(estimate_flow, *pairs)), theirs, check)
 
 
-def time_blobs(data, name, colour):
-    """Masks, change history and blobs, against MOG2 and OpenCV's connected components."""
-    frames, _ = datasets.foreground_clip(data, name, colour)
-    return race(
-        lambda: (find_blobs(*pair) for pair in change_histories(foreground_masks(frames))),
-        lambda: map(peers.components, peers.mog2_masks(frames)),
-    )
-
-
-def time_block_flows(data):
-    """Smoothing, fast flow and block medians, against MOG2 and Farnebäck's flow."""
-    frames = datasets.read_video(data / "umn/scene1/train/clip01.mp4")[:100]
-
-    def theirs():
-        yield from peers.mog2_masks(frames)
-        yield from (peers.farneback_flow(*pair) for pair in pairwise(frames))
-
-    return race(lambda: block_flows(smooth_frames(frames)), theirs)
-
-
-def time_accurate_flow(data):
-    """The Middlebury pairs, against scikit-image's TV-L1."""
-    pairs = [pair for *pair, _ in datasets.middlebury_pairs(data)]
-    return race(
-        lambda: (estimate_flow(*pair) for pair in pairs),
-        lambda: (peers.tvl1_flow(*pair) for pair in pairs),
-        repeats=1,
-    )
-
-
-def print_times(task, times):
-    ours, theirs = times
-    print(f"{task}: {ours:.2f} s against {theirs:.2f} s, {theirs / ours:.1f}× as fast")
+TASKS = {
+    f"Background, {name}, {kind}": (target, partial(background, name, kind == "colour"))
+    for kind, target in [("grey", 2), ("colour", 1.2)]
+    for name in datasets.FOREGROUND_CLIPS
+} | {"Accurate flow, Middlebury": (2, accurate_flow)}
 
 
 def print_f_measures(task, frames, truth):
@@ -122,11 +90,7 @@ def main(data):
     for name in datasets.FOREGROUND_CLIPS:
         for colour in (False, True):
             clip = f"{name} in {'colour' if colour else 'grey'}"
-            print_times(f"Background, {clip}", time_background(data, name, colour))
-            print_times(f"Blobs, {clip}", time_blobs(data, name, colour))
             print_f_measures(clip, *datasets.foreground_clip(data, name, colour))
-    print_times("Block flows", time_block_flows(data))
-    print_times("Accurate flow", time_accurate_flow(data))
     print_endpoint_errors(data)
 
 
