@@ -29,7 +29,7 @@ class Parser(ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     try:
-        options = vars(parser().parse_args(arguments))
+        options = _parse(list(sys.argv[1:] if arguments is None else arguments))
         _use_one_blas_thread()
         return options.pop("run")(**options)
     except (ValueError, OSError) as error:
@@ -38,6 +38,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         _tell("interrupted; unfinished files were discarded")
         return INTERRUPTED
+
+
+def _parse(words: list[str]) -> dict[str, Any]:
+    """What follows `verify --` is another program's command line, and is passed on whole."""
+    if words[:1] == ["verify"] and "--" in words:
+        cut = words.index("--")
+        return vars(parser().parse_args(words[:cut])) | {"command": words[cut + 1 :]}
+    return vars(parser().parse_args(words))
 
 
 def parser() -> Parser:
@@ -50,6 +58,8 @@ def parser() -> Parser:
     choices = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for add in _add_demo, _add_fit, _add_detect, _add_evaluate, _add_simulate, _add_reproduce:
         add(choices)
+    _add_verify(choices)
+    _add_vectors(choices)
     return top
 
 
@@ -143,6 +153,41 @@ def _add_reproduce(choices: Any) -> None:
     reproduce.add_argument("-o", "--output", metavar="DIR", required=True, help="a folder to fill")
     reproduce.add_argument("--quick", action="store_true", help="run only a few trials")
     reproduce.set_defaults(run=_showing("reproduce"))
+
+
+def _add_verify(choices: Any) -> None:
+    def run(file: str = "", command: Sequence[str] = (), **options: Any) -> int:
+        if sum(map(bool, [file, command, "starter" in options, "list" in options])) != 1:
+            verify.error("give one of FILE.py, -- COMMAND, --starter FILE.py and --list")
+        if "starter" in options:
+            return _show(None, commands.write_starter(options["starter"]))
+        if "list" in options:
+            return _show(None, commands.list_operations())
+        report = commands.verify(file or command, **options)
+        _show(report, str(report))
+        return report.status
+
+    summary = "check your own implementation against this one"
+    verify = _command(choices, "verify", summary, "verify mine.py")
+    verify.usage = "%(prog)s [options] FILE.py\n       %(prog)s [options] -- COMMAND ..."
+    verify.description = (
+        "Check the functions of a Python file, or any program that speaks JSON lines.\n"
+        "The exit status is 0 if all pass, 1 if any fails, and 2 if nothing was checked."
+    )
+    verify.add_argument("file", metavar="FILE.py", nargs="?", help="functions named as in --list")
+    verify.add_argument("--list", action="store_true", help="name the operations")
+    verify.add_argument("--starter", metavar="FILE.py", help="write a file to fill in")
+    verify.add_argument("--single", action="store_true", help="expect only single precision")
+    verify.add_argument("--timeout", metavar="SECONDS", type=float, help="per case (default: 20)")
+    verify.add_argument("--vectors", metavar="DIR", help="use the cases saved there")
+    verify.set_defaults(run=run)
+
+
+def _add_vectors(choices: Any) -> None:
+    summary = "write the verification cases and their results as JSON"
+    vectors = _command(choices, "vectors", summary, "vectors -o vectors")
+    vectors.add_argument("-o", "--output", metavar="DIR", required=True, help="a folder to fill")
+    vectors.set_defaults(run=_showing("write_vectors"))
 
 
 def _add_seed(command: Parser) -> None:

@@ -13,10 +13,14 @@ _MODULES = {
     "detect": "detection",
     "evaluate": "evaluation",
     "fit": "fitting",
+    "list_operations": "verification",
     "reproduce": "reproduction",
     "simulate_apron": "simulation",
     "simulate_corridor": "simulation",
     "simulate_crowd": "simulation",
+    "verify": "verification",
+    "write_starter": "verification",
+    "write_vectors": "verification",
 }
 
 if TYPE_CHECKING:
@@ -28,6 +32,10 @@ if TYPE_CHECKING:
     from refimpl.commands.simulation import simulate_apron as simulate_apron
     from refimpl.commands.simulation import simulate_corridor as simulate_corridor
     from refimpl.commands.simulation import simulate_crowd as simulate_crowd
+    from refimpl.commands.verification import list_operations as list_operations
+    from refimpl.commands.verification import verify as verify
+    from refimpl.commands.verification import write_starter as write_starter
+    from refimpl.commands.verification import write_vectors as write_vectors
 else:
 
     def __getattr__(name):

@@ -1,0 +1,49 @@
+"""`refimpl verify` and `refimpl vectors`: check another implementation against this one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from refimpl.files.atomic import StrPath, replacing, staging
+from refimpl.verify import checking, pages
+from refimpl.verify.operations import OPERATIONS
+from refimpl.verify.vectors import as_json, read_folder
+from refimpl.verify.verdicts import Report
+from refimpl.wording import count
+
+
+def verify(
+    subject: StrPath | Sequence[str],
+    single: bool = False,
+    timeout: float = checking.TIMEOUT,
+    vectors: StrPath | None = None,
+) -> Report:
+    """Check a Python file or a command, on today's cases or on those saved in `vectors`."""
+    operations = OPERATIONS if vectors is None else read_folder(Path(vectors))
+    return checking.check(subject, single, timeout, operations)
+
+
+def write_starter(output: StrPath) -> str:
+    """Write a Python file with an empty, documented function for each operation."""
+    path = Path(output)
+    if path.exists():
+        raise ValueError(f"{path}: exists already, and a starter would overwrite it")
+    with replacing(path) as draft:
+        draft.write_text(pages.starter(), encoding="utf-8")
+    return f"Wrote {path}. Fill in any of its functions, then run `refimpl verify {path}`."
+
+
+def list_operations() -> str:
+    """What can be checked."""
+    return pages.listing()
+
+
+def write_vectors(output: StrPath) -> str:
+    """Write each operation's cases and results to NAME.json in the folder `output`."""
+    folder = Path(output)
+    with staging(folder) as stage:
+        for name, operation in OPERATIONS.items():
+            (stage / f"{name}.json").write_text(as_json(operation), encoding="utf-8")
+        for file in list(stage.iterdir()):
+            file.replace(folder / file.name)
+    n_cases = sum(len(operation.cases()) for operation in OPERATIONS.values())
+    return f"Wrote {count(n_cases, 'case')} of {count(len(OPERATIONS), 'operation')} to {folder}."

@@ -1,0 +1,86 @@
+"""The form in which an operation is defined, once, for checks, vectors and documents alike."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from refimpl.arrays import Array
+
+Arguments = tuple[Any, ...]  # arrays and numbers; `sequences` alone is a list of arrays
+Answer = dict[str, Array]  # the outputs by name, each a stage of the computation, in order
+Function = Callable[..., Any]
+
+# Some 50,000 and 100 rounding errors: room for any order of arithmetic. The first is still far
+# below the error of single precision.
+DOUBLE_TOLERANCE, SINGLE_TOLERANCE = 1e-11, 1e-5
+LOOSEST_TOLERANCE = 0.01  # beyond this a case would prove nothing
+
+
+class Case(NamedTuple):
+    name: str
+    arguments: Arguments
+    condition: float = 1.0  # how much its length and its numbers can amplify a rounding error
+    expected: Answer | None = None  # if it is known without asking the reference
+
+    def tolerance(self, single: bool) -> float:
+        """The error allowed in a number x, as a share of max(1, |x|)."""
+        return self.condition * (SINGLE_TOLERANCE if single else DOUBLE_TOLERANCE)
+
+    def suits(self, single: bool) -> bool:
+        """Whether that precision is enough for this case."""
+        return self.tolerance(single) <= LOOSEST_TOLERANCE
+
+    @property
+    def size(self) -> int:
+        """How many numbers the arguments hold."""
+        lists = (each if isinstance(each, list) else [each] for each in self.arguments)
+        return sum(np.size(array) for arrays in lists for array in arrays)
+
+
+class Equivalence(NamedTuple):
+    """Where several answers are right. `align` takes the arguments, an answer and the expected one,
+    and rewrites the answer as near to the expected one as the rule allows."""
+
+    rule: str
+    align: Callable[[Arguments, Answer, Answer], Answer]
+
+
+@dataclass(frozen=True)
+class Operation:
+    """One deterministic step. The reference's name and docstring are the operation's own."""
+
+    reference: Function  # calls the library
+    takes: Mapping[str, str]  # each argument's shape and meaning, in order
+    returns: Mapping[str, str]  # likewise
+    cases: Callable[[], Sequence[Case]]
+    mistakes: Mapping[str, Function] = field(default_factory=dict)  # what each one would return
+    equivalence: Equivalence | None = None
+    shortens: bool = False  # whether any first rows of the last argument are a valid input too
+
+    @property
+    def name(self) -> str:
+        return self.reference.__name__
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.reference) or ""
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name}({', '.join(self.takes)})"
+
+    def named(self, arguments: Arguments) -> dict[str, Any]:
+        return dict(zip(self.takes, arguments, strict=True))
+
+    def answer(self, function: Function, arguments: Arguments) -> Answer:
+        """What the reference, or one of the mistakes, gives."""
+        result = function(*arguments)
+        values = result if len(self.returns) > 1 else [result]
+        pairs = zip(self.returns, values, strict=True)
+        return {name: np.asarray(value, dtype=float) for name, value in pairs}
+
+    def expected(self, case: Case) -> Answer:
+        return case.expected or self.answer(self.reference, case.arguments)

@@ -1,0 +1,72 @@
+"""The expected values are right, and every known mistake is caught and named."""
+
+from dataclasses import replace
+from decimal import localcontext
+
+import numpy as np
+import pytest
+from scipy.ndimage import map_coordinates
+
+from refimpl.verify.checking import assert_verified, check
+from refimpl.verify.operations import OPERATIONS, arguments_of
+from refimpl.verify.operations.inference import EPSILON
+from tests.verify import exact, exact_pictures
+
+# The size of case that some mistakes need in order to show. Longer ones only cost time.
+MOST_NUMBERS = {"gaussian_log_density": 2000, "hmm_log_likelihood": 700, "self_tuning_labels": 500}
+
+
+@pytest.mark.parametrize("name", sorted(OPERATIONS.keys() - {"optical_flow"}))
+def test_expected_values_agree_with_independent_arithmetic(name):
+    with localcontext(exact.CONTEXT):
+        assert_verified({name: (vars(exact) | vars(exact_pictures))[name]})
+
+
+@pytest.mark.parametrize("case", OPERATIONS["optical_flow"].cases(), ids=lambda case: case.name)
+def test_the_true_flow_carries_one_picture_onto_the_other(case):
+    (first, second), flow = case.arguments, case.expected["flow"]
+    warped = map_coordinates(second, np.indices(first.shape) + flow.transpose(2, 0, 1)[::-1])
+    assert np.abs(warped - first)[8:-8, 8:-8].max() < 0.002 < np.abs(second - first).mean() / 5
+
+
+def test_the_library_finds_the_true_flow_and_standing_still_does_not():
+    assert_verified({"optical_flow": OPERATIONS["optical_flow"].reference})
+    (verdict,) = check({"optical_flow": lambda first, _: np.zeros((*first.shape, 2))}).verdicts
+    assert len(verdict.failures) == 3
+
+
+@pytest.mark.parametrize(
+    ("case", "value"),
+    [
+        ("Russell and Norvig's umbrella", -3.372502),
+        ("Stamp's tree rings", np.log(0.0096296)),
+        ("an outlier before a one-way door", -1255.755196),
+        ("frames that say nothing", 0),
+        ("an impossible move", -np.inf),
+    ],
+)
+def test_known_answers(case, value):
+    reference = OPERATIONS["hmm_log_likelihood"].reference
+    assert reference(*arguments_of("hmm_log_likelihood", case)) == pytest.approx(value, abs=1e-6)
+
+
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_each_known_mistake_fails_and_gets_its_own_name(name):
+    operation = OPERATIONS[name]
+    most = MOST_NUMBERS.get(name, 170)
+    cases = [case for case in operation.cases() if case.size < most] or operation.cases()[:1]
+    cases = [case._replace(expected=operation.expected(case)) for case in cases]
+    brief = {name: replace(operation, cases=lambda: cases, shortens=False)}
+    for text, mistake in operation.mistakes.items():
+        if EPSILON not in text or "1e-300" in text:
+            with np.errstate(all="ignore"):
+                (verdict,) = check({name: mistake}, operations=brief).verdicts
+            assert verdict.mistake == text
+
+
+def test_case_names_are_distinct_and_every_case_suits_double_precision():
+    for operation in OPERATIONS.values():
+        cases = operation.cases()
+        assert len({case.name for case in cases}) == len(cases) >= 3
+        assert all(case.tolerance(single=False) < 1e-4 for case in cases)
+        assert any(case.suits(single=True) for case in cases)
