@@ -19,6 +19,7 @@ from numpy.typing import ArrayLike
 from refimpl.arrays import Array, Indices
 from refimpl.learning import checks, hmm
 
+MODELS_AT_ONCE = 100  # so that only S itself grows with the square of the count
 NEIGHBOUR = 7  # Zelnik-Manor and Perona's choice
 SMALLEST_SCALE = 1e-6  # nats per frame; identical sequences would have a scale of 0
 LEAST_EVIDENCE = 2.0  # nats in a whole sequence; less than this arises by chance
@@ -31,9 +32,12 @@ def likelihood_affinity(models: hmm.HMM, sequences: Iterable[ArrayLike]) -> Arra
     data = checks.sequences(sequences)
     if models.start.shape[:-1] != (len(data),):
         raise ValueError(f"{len(data)} sequences need a stack of {len(data)} models, one for each")
-    # Stored with the stack's axis innermost, the transitions are applied twice as fast.
-    models = replace(models, transition=np.asfortranarray(models.transition))
-    per_frame = hmm.log_likelihood(models, data) / [len(sequence) for sequence in data]
+    rows = []
+    for first in range(0, len(data), MODELS_AT_ONCE):
+        some = models[first : first + MODELS_AT_ONCE]
+        some = replace(some, transition=np.asfortranarray(some.transition))  # a faster layout
+        rows.append(hmm.log_likelihood(some, data))
+    per_frame = np.vstack(rows) / [len(sequence) for sequence in data]
     return (per_frame + per_frame.T) / 2
 
 

@@ -54,7 +54,7 @@ def speed():
 
 def memory():
     """2,000 sequences. The peak is the whole process's, so run this part alone."""
-    sequences, truth, _ = draw(replace(Setting(), sizes=4 * (500,), lengths=(40, 120)), SEED)
+    sequences, truth, _ = draw(Setting(sizes=4 * (500,), lengths=(40, 120)), SEED)
     start = time.process_time()
     right = accuracy(truth, cluster_sequences(sequences).labels)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # bytes on macOS, else kB

@@ -9,7 +9,8 @@ from tests.learning.peers import hmmlearn_model
 LINE = np.abs(np.subtract.outer([0.0, 1, 3], [0.0, 1, 3]))
 
 
-def test_equation_5_agrees_with_hmmlearn():
+def test_equation_5_agrees_with_hmmlearn(monkeypatch):
+    monkeypatch.setattr(affinity, "MODELS_AT_ONCE", 2)
     rng = np.random.default_rng(0)
     models = [random_hmm(rng) for _ in range(3)]
     sequences = [rng.normal(size=(length, 2)) for length in (25, 1, 34)]
