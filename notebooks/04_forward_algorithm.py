@@ -5,7 +5,7 @@ r"""
 A camera watches a door with a card reader. All day the same thing happens: the corridor is empty,
 someone walks up, they stand at the reader, they are gone. One night it happens in the opposite
 order. Every single frame of that clip looks like a thousand normal frames, so the mixtures of
-chapter 2, which judge one observation at a time, see nothing wrong.
+[chapter 2](02_gaussians_and_em.ipynb), which judge one observation at a time, see nothing wrong.
 
 **How probable is a whole sequence, order included?** That number is the heart of both detectors in
 this course: each raises its alarm when the footage becomes improbable. This chapter builds the
@@ -37,8 +37,8 @@ r"""
 
 Begin with the crudest camera possible. For each frame it reports only *still* or *motion*. We call
 that the **observation** $x_t$, where $t = 1, \dots, T$ counts the frames. What we care about is
-whether the corridor is *empty* or *occupied*. That is the **state** $s_t$, and it is **hidden**:
-a lamp can flicker in an empty corridor, and a person can stand still.
+whether the corridor is *empty* or *occupied*. That is the **state** $s_t$, and it is **hidden**: a
+lamp can flicker in an empty corridor, and a person can stand still.
 
 A **hidden Markov model** (HMM) with $Q$ states is three tables.
 
@@ -123,8 +123,8 @@ depends only on the present state. So we may add them up first, and multiply onc
 
 $$ \alpha_t(j) = p(x_{1:t}, \, s_t = j), $$
 
-the total chance of all paths that arrive in state $j$ at frame $t$, with the observations so far.
-A path into $j$ came from some state $i$, made the move from $i$ to $j$, and produced $x_t$:
+the total chance of all paths that arrive in state $j$ at frame $t$, with the observations so far. A
+path into $j$ came from some state $i$, made the move from $i$ to $j$, and produced $x_t$:
 
 $$ \alpha_1(j) = \pi_j \, b_j(x_1), \qquad \alpha_t(j) = \Big[ \sum_i \alpha_{t-1}(i) \, A_{ij} \Big] \, b_j(x_t). $$
 
@@ -132,7 +132,8 @@ Every path ends somewhere, so $p(x_{1:T}) = \sum_j \alpha_T(j)$. This is the **f
 By hand, with *empty* first in each pair:
 
 - $\alpha_1 = (0.8 \times 0.1, \; 0.2 \times 0.8) = (0.08, \; 0.16)$.
-- Moving on gives $(0.08 \times 0.9 + 0.16 \times 0.3, \; 0.08 \times 0.1 + 0.16 \times 0.7) = (0.12, \; 0.12)$.
+- Moving on gives
+  $(0.08 \times 0.9 + 0.16 \times 0.3, \; 0.08 \times 0.1 + 0.16 \times 0.7) = (0.12, \; 0.12)$.
   Seeing motion makes that $\alpha_2 = (0.012, \; 0.096)$.
 - Work out $\alpha_3$ yourself before you look at the picture below.
 
@@ -228,9 +229,9 @@ On the left are the three densities. They overlap: a score of 3 could be an empt
 someone at the reader. On the right is the clip, with each dot coloured by its true state, which the
 algorithm never sees.
 
-Step through it. One panel shows the scores so far. The other shows the three quantities of
-one step: the prediction, the frame's likelihoods (scaled to sum to 1, so that they fit the axis),
-and the filtered belief, which is proportional to the product of the other two.
+Step through it. One panel shows the scores so far. The other shows the three quantities of one
+step: the prediction, the frame's likelihoods (scaled to sum to 1, so that they fit the axis), and
+the filtered belief, which is proportional to the product of the other two.
 """
 
 # %%

@@ -1,7 +1,8 @@
-"""The door that the camera watches in the chapters on sequences: a made-up model, and its clips.
+"""The made-up data that several chapters share: a door, and the lobby in front of it.
 
-Each frame is reduced to one number, a motion score. The corridor is empty, then someone walks up,
-then they stand at the card reader, and then they are gone.
+At the door, each frame is reduced to one number, a motion score. The corridor is empty, then
+someone walks up, then they stand at the card reader, and then they are gone. In the lobby, each
+sighting of a person is a point on the floor.
 """
 
 import numpy as np
@@ -31,3 +32,18 @@ def door_clip(n_frames: int, seed: int) -> tuple[Array, Indices]:
     rng = np.random.default_rng(seed)
     states = np.array(sequences.states(SOURCE, n_frames, rng))
     return rng.normal(SOURCE.means[states], SOURCE.deviations[states]), states
+
+
+PLACES = ("the door", "the walkway", "the notice board")
+PLACE_SHARES = (0.3, 0.5, 0.2)
+PLACE_MEANS = ((2.0, 4.5), (5.5, 2.2), (7.5, 5.0))  # metres
+PLACE_COVARIANCES = (((0.25, 0), (0, 0.2)), ((4.0, -0.9), (-0.9, 0.3)), ((0.4, 0.1), (0.1, 0.15)))
+
+
+def sightings(n_points: int, seed: int) -> tuple[Array, Indices]:
+    """Where people were seen on the lobby's floor, (N, 2), and the place behind each, (N,)."""
+    rng = np.random.default_rng(seed)
+    places = rng.choice(len(PLACES), n_points, p=PLACE_SHARES)
+    factors = np.linalg.cholesky(PLACE_COVARIANCES)[places]
+    scatter = (factors @ rng.normal(size=(n_points, 2, 1)))[..., 0]
+    return np.array(PLACE_MEANS)[places] + scatter, places

@@ -21,7 +21,7 @@ def draw_trellis(
     links: Sequence[tuple[int, int, int]] = (),
     title: str = "",
 ) -> None:
-    """A node for each state and frame, holding the (T, Q) values as far as they go.
+    """A node for each state and frame, holding the (T, Q) values that are there and not NaN.
 
     Every move is a faint line. Each of the `links`, (t, i, j), picks out the move from state i at
     frame t − 1 to state j at frame t.
@@ -31,7 +31,7 @@ def draw_trellis(
         ink, width = (style.BLUE, 2.5) if (t, i, j) in links else (style.FAINT, 1.2)
         axes.plot([t - 1, t], [i, j], color=ink, linewidth=width, zorder=width)
     for t, j in product(range(len(frames)), rows):
-        known = t < len(values)
+        known = t < len(values) and not np.isnan(values[t, j])
         box = {"boxstyle": "round,pad=0.4", "fc": "white", "ec": style.INK if known else style.GREY}
         text = f"{values[t, j]:.4f}" if known else "    ?    "
         axes.text(t, j, text, ha="center", va="center", fontsize=8.5, bbox=box)

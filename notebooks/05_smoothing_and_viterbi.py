@@ -1,0 +1,447 @@
+# %% [markdown]
+r"""
+# 5. Hindsight: forward-backward and Viterbi
+
+The camera at the door has flagged a clip, and a guard wants to know what went on in it. Was anyone
+there at frame 33? When did they reach the reader? The forward algorithm of chapter 4 gave a belief
+for each frame, but it formed that belief *at the time*, from the past alone. The guard has the
+whole recording.
+
+**Given all of a clip, what were its hidden states?** The question has two honest answers, which can
+disagree: the most probable state of each frame, and the most probable story as a whole. This
+chapter finds both. The first is also just what the camera will need, in chapter 6, to learn its own
+model.
+"""
+
+# %%
+from itertools import product
+
+import numpy as np
+
+from checks import smoothing_and_viterbi as checks
+from course.showing import quoted, show_source, step_through
+from course.story import DOOR, STATES, door_clip
+from refimpl.learning import filtering, hmm, viterbi
+from refimpl.learning.forward_backward import forward_backward, scaled_posterior
+from refimpl.plots import charts, style, trellis
+
+np.set_printoptions(precision=4, suppress=True)
+
+# %% [markdown]
+r"""
+## Three frames by hand
+
+Take the two-state corridor of chapter 4 again. The state $s_t$ is *empty* or *occupied*; $\pi$ is
+`start`; $A_{ij}$ is the chance of moving from state $i$ to $j$; and $b_j(x_t)$, the likelihood, is
+the chance of what was seen at frame $t$ if the state was $j$. This time the camera sees *motion,
+still, motion*. Did someone pause for a moment, or was the corridor empty in between?
+
+The definition needs no new idea. List every path with its probability, and divide by the total, so
+that they sum to 1. That is the **posterior** over paths: their chances given the observations.
+"""
+
+# %%
+NAMES, SIGHTS = ["empty", "occupied"], ["motion", "still", "motion"]
+start = np.array([0.8, 0.2])
+transition = np.array([[0.9, 0.1], [0.3, 0.7]])
+likelihoods = np.array([[0.1, 0.8], [0.9, 0.2], [0.1, 0.8]])  # (T, Q)
+
+
+def all_paths(start, transition, likelihoods):
+    """Every path, (P, T), and its probability together with the observations, (P,)."""
+    n_frames, n_states = likelihoods.shape
+    paths = np.array(list(product(range(n_states), repeat=n_frames)))
+    moves = transition[paths[:, :-1], paths[:, 1:]].prod(axis=1)
+    sights = likelihoods[range(n_frames), paths].prod(axis=1)
+    return paths, start[paths[:, 0]] * moves * sights
+
+
+paths, joint = all_paths(start, transition, likelihoods)
+posterior = joint / joint.sum()
+for path, chance in zip(paths, posterior, strict=True):
+    print(*(f"{NAMES[state]:9}" for state in path), f"{chance:.3f}")
+
+quoted(posterior[paths[:, 1] == 1].sum(), "0.435")
+quoted(posterior[-1], "0.386")
+assert posterior.argmax() == 7
+
+# %% [markdown]
+r"""
+Now answer the guard. The chance that frame 2 was occupied is the sum of the four rows that say so:
+0.435. So it was more probably empty. And yet the single most probable row, at 0.386, is *occupied*
+throughout. There is no paradox. *Empty* at frame 2 is backed by several middling stories, and
+*occupied* by one good one.
+
+As before, there are $Q^T$ rows for $Q$ states and $T$ frames, and we need a better way to each
+answer.
+
+## Each frame alone: smoothing
+
+The **smoothed** belief is $\gamma_t(j) = P(s_t = j \mid x_{1:T})$. To find it, cut the clip at
+frame $t$. Once the state there is known, the past tells us nothing more about the future, so the
+probability of the whole splits into two factors:
+
+$$ p(x_{1:T}, \, s_t = j) = \underbrace{p(x_{1:t}, \, s_t = j)}_{\alpha_t(j)} \; \underbrace{p(x_{t+1:T} \mid s_t = j)}_{\beta_t(j)}. $$
+
+We have $\alpha$ from the forward algorithm. The new factor, $\beta_t(j)$, says how well state $j$
+would explain *what comes next*. It has a recursion of its own, which runs backwards. After the last
+frame there is nothing to explain, so $\beta_T = 1$. From state $i$ at any earlier frame, the chain
+must move to some $j$, produce the next observation there, and explain the rest:
+
+$$ \beta_t(i) = \sum_j A_{ij} \, b_j(x_{t+1}) \, \beta_{t+1}(j), \qquad \gamma_t(j) = \frac{\alpha_t(j) \, \beta_t(j)}{p(x_{1:T})}. $$
+
+The two passes together are the **forward-backward algorithm**. For frame 2, with *empty* first:
+
+| | empty | occupied | |
+|---|---|---|---|
+| $\alpha_2$ | 0.108 | 0.024 | from the forward pass; alone it gives *occupied* a share of 0.182 |
+| $\beta_2$ | $0.9 \times 0.1 + 0.1 \times 0.8 = 0.17$ | $0.3 \times 0.1 + 0.7 \times 0.8 = 0.59$ | the motion at frame 3 favours *occupied* |
+| product | 0.01836 | 0.01416 | *occupied* has a share of 0.435, as in the list |
+
+Hindsight has more than doubled the chance that someone was there.
+
+### The backward pass is the forward pass
+
+Like $\alpha$, $\beta$ underflows and must be scaled. The library needs no new code for that. Let
+$\text{ahead}_t(j)$ be proportional to $b_j(x_t) \beta_t(j)$, the chance of this frame and all later
+ones. Multiply the recursion for $\beta$ by $b_i(x_t)$:
+
+$$ \text{ahead}_t(i) \propto \Big[ \sum_j A_{ij} \, \text{ahead}_{t+1}(j) \Big] \, b_i(x_t). $$
+
+That is *predict* and then *filter*, with the frames reversed and $A$ transposed. Since
+$\text{ahead}_t$ already holds frame $t$, it is paired with the *prediction*, which does not, so
+that the frame is counted once: $\gamma_t \propto \text{predicted}_t \times \text{ahead}_t$.
+
+Step through the pass from the end. The nodes hold `ahead`, and the heavy lines are the moves
+summed.
+"""
+
+# %%
+past = filtering.collect(filtering.forward_steps(start, transition, likelihoods), likelihoods)
+backward = filtering.forward_steps(np.ones(2), transition.T, likelihoods[::-1])
+ahead = np.array([belief.filtered for belief in backward])[::-1]
+
+
+def draw_ahead(done, axes):
+    t = 3 - done  # the index of the frame just reached
+    known = np.where(np.arange(3)[:, None] >= t, ahead, np.nan)
+    links = list(product([t + 1], range(2), range(2)))
+    trellis.draw_trellis(axes, known, NAMES, SIGHTS, links, f"ahead, back to frame {t + 1}")
+
+
+step_through(draw_ahead, [1, 2, 3], shown=[1, 2, 3], size=(3.1, 2.2))
+
+both = past.predicted * ahead
+assert np.isclose(both[1, 1] / both[1].sum(), posterior[paths[:, 1] == 1].sum())
+assert np.allclose((past.filtered * past.evidence.cumprod(axis=0))[1], [0.108, 0.024])
+assert np.allclose([joint[paths[:, 1] == j].sum() for j in (0, 1)], [0.01836, 0.01416])
+quoted(past.filtered[1, 1], "0.182")
+
+# %% [markdown]
+r"""
+(At frame 2, `ahead` is already the smoothed belief. That is a coincidence: the prediction there
+happens to be a half for each state.)
+
+### Pairs of frames
+
+To learn $A$, chapter 6 will ask how often the chain moved from $i$ to $j$. The chance that it did
+so between two given frames comes from the same cut, made through the move itself: the past up to
+$t - 1$, then the move, then everything from $t$ on.
+
+$$ \xi_t(i, j) = P(s_{t-1} = i, \, s_t = j \mid x_{1:T}) \propto \text{filtered}_{t-1}(i) \, A_{ij} \, \text{ahead}_t(j) $$
+
+Summing over $i$ gives $\text{predicted}_t(j) \, \text{ahead}_t(j)$, so $\xi_t$ and $\gamma_t$ are
+normalised by the same number. The sum of $\xi_t$ over time is the **expected number of moves**.
+
+Here is all of it. `forward` is the pass of chapter 4, `[::-1]` reverses time, and `.mT` transposes.
+The first `einsum` is a dot product for each frame, and the second a sum of outer products over the
+frames. `present` is 1 for every real frame, and 0 for the padding in a batch.
+"""
+
+# %%
+show_source(scaled_posterior)
+
+# %% [markdown]
+r"""
+### Watch hindsight arrive
+
+Now the three-state door with its motion scores, on a simulated clip. Cut the clip short after some
+frame, and smooth what there is. Each frame's column is shared among the states by their
+probabilities: blue for empty, orange for walking, green for at the reader. The dots have the
+colours of the true states.
+"""
+
+# %%
+scores, truth = door_clip(80, seed=3)
+log_emissions = hmm.log_emissions(DOOR, scores)
+
+
+def draw_hindsight(t, above, below):
+    trellis.draw_scores(above, scores[:t], truth[:t], title=f"up to frame {t}", xlabel="frame")
+    above.set(xlim=(10, max(t, 30) + 1), ylim=(-1, 11), ylabel="motion score")
+    smoothed = forward_backward(DOOR.start, DOOR.transition, log_emissions[:t]).smoothed
+    trellis.draw_beliefs(below, smoothed, xlim=above.get_xlim(), xlabel="frame", ylabel="γ")
+
+
+step_through(draw_hindsight, range(12, 81), [19, 21, 22, 26], "frame", panels=2, size=(2.4, 1.9))
+
+whole = forward_backward(DOOR.start, DOOR.transition, log_emissions)
+assert whole.filtered[18, 2] > 0.5 > 0.01 > whole.smoothed[18, 2]  # the reader, at frame 19
+assert whole.filtered[21, 2] < 0.5 < whole.smoothed[21, 2]  # and at frame 22
+
+# %% [markdown]
+r"""
+At frame 19 the scores have dipped, and it looks as if the walker has reached the reader. Then come
+high scores again. People hardly ever go from the reader back to walking, so the *earlier* frames
+are revised, and the green is wiped out. The next dip is followed by more low scores, and this time
+the green spreads backwards. The last column of each picture has no future to draw on, so there the
+smoothed belief is the filtered one.
+
+## The whole story: Viterbi
+
+For the most probable *path*, repeat the argument of chapter 4 with one word changed. Of all the
+paths that reach state $j$ at frame $t$, only the best can be the beginning of the best path
+overall, since they all share the same futures. So keep that one, and call its probability
+$\delta_t(j)$:
+
+$$ \delta_1(j) = \pi_j \, b_j(x_1), \qquad \delta_t(j) = \max_i \big[ \delta_{t-1}(i) \, A_{ij} \big] \, b_j(x_t). $$
+
+This is the forward recursion with a maximum for the sum. Note also *which* $i$ won, as $\psi_t(j)$.
+At the end, take the state of largest $\delta_T$ and follow the $\psi$ backwards.
+
+By hand: $\delta_1 = (0.08, \; 0.16)$. The two ways into *empty* at frame 2 are worth
+$0.08 \times 0.9 = 0.072$ and $0.16 \times 0.3 = 0.048$. The first wins, and seeing stillness makes
+it $0.072 \times 0.9 = 0.0648$. The rest is in the strip, where a heavy line marks each winning
+move.
+
+The library works with $\log \delta$, which cannot underflow. That is easy here, since the logarithm
+of a maximum is the maximum of the logarithms.
+"""
+
+# %%
+show_source(viterbi.steps, viterbi.viterbi)
+
+columns = list(viterbi.steps(start, transition, np.log(likelihoods)))
+deltas = np.exp([column.best for column in columns])
+
+
+def draw_deltas(t, axes):
+    links = [(u, i, j) for u in range(1, t) for j, i in enumerate(columns[u].came_from)]
+    trellis.draw_trellis(axes, deltas[:t], NAMES, SIGHTS, links, f"δ after frame {t}")
+
+
+step_through(draw_deltas, [1, 2, 3], shown=[1, 2, 3], name="frame", size=(3.1, 2.2))
+
+quoted(deltas[1, 0], "0.0648")
+assert deltas[1].argmax() == 0 and np.isclose(deltas[2, 1], joint.max())
+
+# %% [markdown]
+r"""
+After two frames the *empty* path leads. The third frame puts *occupied* ahead, and following its
+heavy line back gives *occupied* throughout. A greedy method, which committed to the leader at each
+frame, would have got this wrong. Viterbi keeps one candidate for every state, and decides at the
+end.
+
+## Do they agree with the definition?
+
+Compare all three results with the list of paths, on random models with nothing symmetric in them.
+"""
+
+# %%
+rng = np.random.default_rng(0)
+for _ in range(100):
+    n_states, n_frames = rng.integers(2, 4), rng.integers(2, 7)
+    chain = rng.dirichlet(np.ones(n_states)), rng.dirichlet(np.ones(n_states), n_states)
+    table = rng.random((n_frames, n_states))
+    every, chances = all_paths(*chain, table)
+    chances /= chances.sum()
+    visits = np.eye(n_states)[every]  # (P, T, Q): 1 where a path is in a state
+    moves = visits[:, :-1].mT @ visits[:, 1:]  # (P, Q, Q): each path's own counts
+
+    result = forward_backward(*chain, np.log(table))
+    assert np.allclose(result.smoothed, np.tensordot(chances, visits, 1))
+    assert np.allclose(result.transition_counts, np.tensordot(chances, moves, 1))
+    best = viterbi.viterbi(*chain, np.log(table))
+    assert np.isclose(best.log_probability - result.log_likelihood, np.log(chances.max()))
+print("All 100 agree.")
+
+# %% [markdown]
+r"""
+## Back to the question
+
+Here is the guard's clip, read in four ways. *Frame alone* takes the state of highest likelihood,
+and ignores time. *Filtered* and *smoothed* take the most probable state of each frame.
+"""
+
+
+# %%
+def readings(log_emissions):
+    result = forward_backward(DOOR.start, DOOR.transition, log_emissions)
+    return {
+        "frame alone": log_emissions.argmax(axis=1),
+        "filtered": result.filtered.argmax(axis=1),
+        "smoothed": result.smoothed.argmax(axis=1),
+        "Viterbi": viterbi.viterbi(DOOR.start, DOOR.transition, log_emissions).states,
+    }
+
+
+long_scores, long_truth = door_clip(20_000, seed=4)
+long_logs = hmm.log_emissions(DOOR, long_scores)
+long_readings = readings(long_logs)
+errors = {name: (path != long_truth).mean() for name, path in long_readings.items()}
+print("Frames read wrongly, in a clip of 20,000:")
+for name, error in errors.items():
+    print(f"  {name:12}{error:6.1%}")
+assert errors["frame alone"] > errors["filtered"] > 2 * errors["smoothed"]
+assert abs(errors["Viterbi"] - errors["smoothed"]) < 0.002
+
+figure, (above, below) = style.new_figure(2, 1, (9, 3.8), sharex=True)
+trellis.draw_scores(above, scores, truth, ylabel="motion score")
+trellis.draw_paths(below, {"truth": truth, **readings(log_emissions)}, xlabel="frame")
+trellis.name_states(figure, STATES)
+figure
+
+# %% [markdown]
+r"""
+Judged alone, frames flicker between states. The past removes most of the flicker, and the future
+most of what is left. On average nothing can make fewer mistakes than smoothing, since it picks the
+most probable state every time, but here Viterbi is all but level with it. The two differ in how
+they fail.
+
+## How it fails
+
+### The best states need not make a possible story
+
+Let some moves be impossible. Someone in state 0 is waiting, and stays so. Someone in state 1 is on
+the way out, and will be in state 2, gone, which also lasts. The camera sees two frames that tell it
+nothing.
+"""
+
+# %%
+fork = np.array([0.4, 0.3, 0.3]), np.array([[1.0, 0, 0], [0, 0, 1], [0, 0, 1]])
+blind = np.zeros((2, 3))  # log-likelihoods that favour no state
+smoothed = forward_backward(*fork, blind).smoothed
+print("smoothed:", smoothed, sep="\n")
+print("best state of each frame:", smoothed.argmax(axis=1))
+print("best path:               ", viterbi.viterbi(*fork, blind).states)
+assert fork[1][tuple(smoothed.argmax(axis=1))] == 0
+
+# %% [markdown]
+r"""
+Frame by frame, the answer is 0 and then 2, a move of probability zero. Use smoothing to be right
+about as many frames as possible, and Viterbi when the answer has to hang together.
+
+### The best story is almost surely false
+
+*Most probable* does not mean *probable*. Each uncertain boundary between two states could be a
+frame earlier or later, and those choices multiply.
+"""
+
+# %%
+lengths = np.array([10, 100, 250, 500, 1000, 1500, 2000])
+chances = [
+    viterbi.viterbi(DOOR.start, DOOR.transition, long_logs[:n]).log_probability
+    - forward_backward(DOOR.start, DOOR.transition, long_logs[:n]).log_likelihood
+    for n in lengths
+]
+figure, axes = style.new_figure(size=(6.5, 2.5))
+labels = {"xlabel": "frames in the clip", "ylabel": "P(best path | clip)", "yscale": "log"}
+charts.draw_lines(axes, lengths, {"": np.exp(chances)}, **labels)
+assert np.exp(chances)[lengths >= 1000].max() < 1e-6
+figure
+
+# %% [markdown]
+r"""
+By 1,000 frames the best path has less than one chance in a million of being exactly what happened.
+So do not treat it as the truth. In particular, score a clip by the sum over all paths, not by the
+best.
+
+### Beliefs cannot say "none of these"
+
+Someone forces the door, and the scores jump to 20, far beyond anything in the model.
+"""
+
+# %%
+forced = scores.copy()
+forced[40:50] = 20
+result = forward_backward(DOOR.start, DOOR.transition, hmm.log_emissions(DOOR, forced))
+print("smoothed belief at frame 45:", result.smoothed[44])
+print(f"log-likelihood: {whole.log_likelihood:.0f} before, {result.log_likelihood:.0f} now")
+assert result.smoothed[44, 1] > 0.9999
+
+# %% [markdown]
+r"""
+The model is *certain* that this is someone walking. Beliefs must sum to 1, so the least bad state
+takes everything. The surprise shows only in the number that was divided out, the likelihood. That
+is why both detectors raise alarms on likelihoods, and never on states.
+
+### Hindsight has to wait
+
+A live alarm cannot use frames that have not happened. The compromise is to report on each frame a
+fixed number of frames late, which is the second exercise.
+
+## Exercises
+
+Edit a cell and run it: its last line checks your function, and gives a hint if it is wrong. The
+answers are in [solutions/smoothing_and_viterbi.py](solutions/smoothing_and_viterbi.py).
+
+**1. How many people came?** Return the expected number of times that the chain *entered* `state`
+from another state. Being there at the first frame does not count. You may call `forward_backward`.
+"""
+
+
+# %%
+def expected_arrivals(start, transition, log_emissions, state):
+    raise NotImplementedError
+
+
+checks.expected_arrivals(expected_arrivals)
+
+# %% [markdown]
+r"""
+**2. A little hindsight.** Return the belief about the frame with index `t`, given the frames up to
+and including index `t + lag`. Then try it on `long_logs[:500]`: how long a lag gets most of the
+benefit?
+"""
+
+
+# %%
+def lagged_belief(start, transition, log_emissions, t, lag):
+    """Shape (Q,)."""
+    raise NotImplementedError
+
+
+checks.lagged_belief(lagged_belief)
+
+# %% [markdown]
+r"""
+**3. Code review.** This smoother returns rows that sum to 1, and its most probable states are
+nearly always right. But it is too sure of itself. Find the bug.
+"""
+
+
+# %%
+def reviewed_smoother(start, transition, likelihoods):
+    forwards = filtering.forward_steps(start, transition, likelihoods)
+    backwards = filtering.forward_steps(np.ones(len(start)), transition.T, likelihoods[::-1])
+    past = np.array([belief.filtered for belief in forwards])
+    future = np.array([belief.filtered for belief in backwards])[::-1]
+    return past * future / (past * future).sum(axis=1, keepdims=True)
+
+
+checks.reviewed_smoother(reviewed_smoother)
+
+# %% [markdown]
+r"""
+## What to remember
+
+- A state splits a clip into a past and a future. One pass sums up each, and their product is the
+  smoothed belief $\gamma$. The same passes give the expected number of moves.
+- Viterbi is the forward algorithm with a maximum for the sum, and a note of each winner.
+- Beliefs say *which* state. Only the likelihood says whether any state fits.
+
+So far we have handed the camera its model. In [chapter 6](06_baum_welch.ipynb) it learns one.
+
+**Sources.** The symbols $\beta$, $\gamma$, $\xi$, $\delta$ and $\psi$ follow Rabiner's tutorial
+(1989), except that our $\xi_t$ is the move *into* frame $t$, and his the move out of it.
+"""
