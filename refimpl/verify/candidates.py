@@ -60,9 +60,9 @@ class Program:
     def ask(self, request: Message) -> Message:
         """Send one request and wait for its reply."""
         patience = self.timeout if self.process else max(self.timeout, STARTING)
-        process = self.process or self._start()
         self.n_requests += 1
         self.last_noise = ""
+        process = self.process or self._start()
         self.requests.put(json.dumps({"id": self.n_requests, **request}).encode() + b"\n")
         try:
             reply = self.replies.get(timeout=patience)

@@ -37,6 +37,12 @@ def aligned(operation: Operation, case: Case, got: Answer, expected: Answer) -> 
     return got
 
 
+def contrast(got: float, expected: float) -> str:
+    """Two unequal numbers, with enough digits to tell them apart."""
+    digits = next((n for n in (6, 10, 14) if f"{got:.{n - 1}g}" != f"{expected:.{n - 1}g}"), 17)
+    return f"{got:.{digits}g}, not {expected:.{digits}g}"
+
+
 def first_divergence(
     operation: Operation, case: Case, got: Answer, expected: Answer, single: bool
 ) -> Divergence | None:
@@ -49,7 +55,5 @@ def first_divergence(
         if len(wrong):
             index = tuple(wrong[0])
             place = f"{stage}{wrong[0].tolist() or ''}"
-            return Divergence(
-                stage, f"{place} is {got[stage][index]:.12g}, not {right[index]:.12g}"
-            )
+            return Divergence(stage, f"{place} is {contrast(got[stage][index], right[index])}")
     return None

@@ -30,14 +30,20 @@ class Case(NamedTuple):
         return self.condition * (SINGLE_TOLERANCE if single else DOUBLE_TOLERANCE)
 
     def suits(self, single: bool) -> bool:
-        """Whether that precision is enough for this case."""
-        return self.tolerance(single) <= LOOSEST_TOLERANCE
+        """Whether that precision has the digits and the range for this case."""
+        least = np.abs(self.numbers[self.numbers != 0]).min(initial=1)
+        in_range = least >= np.finfo(np.float32 if single else np.float64).tiny
+        return bool(in_range) and self.tolerance(single) <= LOOSEST_TOLERANCE
+
+    @property
+    def numbers(self) -> Array:
+        """All that the arguments hold, in one row."""
+        lists = (each if isinstance(each, list) else [each] for each in self.arguments)
+        return np.concatenate([np.ravel(array) for arrays in lists for array in arrays])
 
     @property
     def size(self) -> int:
-        """How many numbers the arguments hold."""
-        lists = (each if isinstance(each, list) else [each] for each in self.arguments)
-        return sum(np.size(array) for arrays in lists for array in arrays)
+        return len(self.numbers)
 
 
 class Equivalence(NamedTuple):

@@ -14,6 +14,7 @@ PASSED, MISMATCH, NOTHING_CHECKED = 0, 1, 2  # exit statuses
 MOST_PASTED = 150  # numbers
 MOST_LISTED = 3  # further failed cases
 WIDTH = 100
+CUT = re.compile(r", cut to (\d+) of \d+ rows")  # how `diagnosis.shorten` names a case
 
 
 class Verdict(NamedTuple):
@@ -39,7 +40,7 @@ class Verdict(NamedTuple):
             lines += _entry("Rule", self.operation.equivalence.rule)
         if self.mistake:
             lines += _entry("Likely mistake", self.mistake)
-        shown = self.smallest.case.name
+        shown = CUT.sub("", self.smallest.case.name)
         others = [trial for trial in self.failures if trial.case.name != shown]
         others.sort(key=lambda trial: (not (trial.hung or trial.crashed), bool(trial.stage)))
         for place, trial in enumerate(others[:MOST_LISTED]):
@@ -86,7 +87,7 @@ def _pasted(operation: Operation, trial: Trial, as_json: bool) -> list[str]:
         named = operation.named(case.arguments)
         setting = ["import numpy as np", *(f"{k} = {_python(v)}" for k, v in named.items())]
     else:
-        whole, *cut = re.split(r", cut to (\d+) of \d+ rows", case.name)
+        whole, *cut = CUT.split(case.name)
         last = list(operation.takes)[-1]
         setting = [
             "from refimpl.verify.operations import arguments_of",

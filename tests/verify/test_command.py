@@ -130,9 +130,16 @@ for line in sys.stdin:
 """
     assert main(["verify", "--single", "--", sys.executable, "-u", "-c", program]) == 1
     text = capsys.readouterr().out
-    assert "cost is nan, not 2.36111111111" in text
+    assert "cost is nan, not 2.36111" in text
     request = json.loads(text.split("# The smallest failing request\n")[1].splitlines()[0])
     assert request["arguments"] == {"rotated": [[2, 1], [1, 3]]}
+
+
+def test_a_program_that_dies_at_once_has_its_last_words_quoted(capsys):
+    assert main(["verify", "--", sys.executable, "-c", "exit('no licence')"]) == 2
+    assert "exit status 1 before replying; the last line it printed was 'no licence'" in (
+        capsys.readouterr().err
+    )
 
 
 def test_the_starter_checks_nothing_until_written_and_is_never_overwritten(tmp_path, capsys):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from refimpl.verify.comparison import close, first_divergence
+from refimpl.verify.comparison import close, contrast, first_divergence
 from refimpl.verify.operations import OPERATIONS
 
 TURN = np.array([[0.6, 0.8, 0], [-0.8, 0.6, 0], [0, 0, -1]])
@@ -59,6 +59,11 @@ def test_other_answers_fail(name, case, stage, change):
 def test_the_first_wrong_index_is_reported():
     found = divergence("hmm_posterior", "two frames", "moves", lambda xi: xi * [[1, 1], [0, 0]])
     assert found.text.startswith("moves[1, 0] is 0, not 0.3")
+
+
+def test_numbers_are_shown_with_the_digits_that_differ():
+    assert contrast(1 / 3, 0.5) == "0.333333, not 0.5"
+    assert contrast(1 + 2e-8, 1) == "1.00000002, not 1"
 
 
 def test_closeness_is_absolute_below_1_and_relative_above():

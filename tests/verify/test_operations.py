@@ -70,3 +70,14 @@ def test_case_names_are_distinct_and_every_case_suits_double_precision():
         assert len({case.name for case in cases}) == len(cases) >= 3
         assert all(case.tolerance(single=False) < 1e-4 for case in cases)
         assert any(case.suits(single=True) for case in cases)
+
+
+@pytest.mark.parametrize("name", sorted(OPERATIONS.keys() - {"optical_flow"}))
+def test_single_precision_mode_forgives_rounded_arguments(name):
+    def rounded(value):
+        if isinstance(value, list):
+            return [rounded(each) for each in value]
+        return value.astype(np.float32).astype(value.dtype) if np.ndim(value) else value
+
+    reference = OPERATIONS[name].reference
+    assert_verified({name: lambda *arguments: reference(*map(rounded, arguments))}, single=True)
