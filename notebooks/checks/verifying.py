@@ -1,0 +1,32 @@
+"""Checks for chapter 16."""
+
+import numpy as np
+
+from course.exercises import Hint, exercise
+from refimpl.learning import checks, viterbi
+from refimpl.learning.probability import log
+from refimpl.verify.checking import check
+
+
+@exercise
+def guarded_forward(attempt):
+    report = check({"hmm_log_likelihood": attempt})
+    if not report.verdicts:
+        raise NotImplementedError
+    if failure := report.verdicts[0].smallest:
+        raise Hint(f'In the case "{failure.case.name}", {failure.fault}. Run the kit to see why.')
+
+
+@exercise
+def case_that_needs_backtracking(attempt):
+    try:
+        chain = checks.chain(*attempt())
+    except (ValueError, TypeError) as error:
+        raise Hint(f"That is not a model with its frames: {error}.") from None
+    if chain[-1].shape != (2, 2):
+        raise Hint("Two states and two frames are enough.")
+    first, last = viterbi.steps(*chain)
+    leaders = first.best.argmax(), last.best.argmax()
+    shortcut = first.best[leaders[0]] + log(chain[1])[leaders] + chain[2][1, leaders[1]]
+    if np.isclose(shortcut, last.best.max()):
+        raise Hint("The leaders form a best path. Can frame 2 change your mind about frame 1?")

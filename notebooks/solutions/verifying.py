@@ -1,0 +1,26 @@
+"""Solutions for chapter 16."""
+
+import numpy as np
+from scipy.special import logsumexp
+
+from refimpl.learning.probability import log
+
+
+def guarded_forward(start, transition, log_emissions):
+    """The guard turned "never" into a cost of 691 nats, which one strange frame can outweigh.
+
+    No guard is needed: −inf passes through sums and log-sum-exp as it should.
+    """
+    alpha = log(start) + log_emissions[0]
+    for frame in log_emissions[1:]:
+        alpha = logsumexp(alpha[:, None] + log(transition), axis=0) + frame
+    return logsumexp(alpha)
+
+
+def case_that_needs_backtracking():
+    """Frame 1 leans to state 0, frame 2 insists on state 1, and states seldom change.
+
+    The leaders are 0 and 1, but the best path is 1, 1.
+    """
+    sticky = np.array([[0.9, 0.1], [0.1, 0.9]])
+    return np.array([0.5, 0.5]), sticky, np.log([[0.6, 0.4], [0.01, 0.99]])
