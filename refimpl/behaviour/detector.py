@@ -140,6 +140,7 @@ def learn(
 ) -> Model:
     """A model of the behaviours in some clips, which may include a few abnormal ones."""
     segmentation, classes, found = segment(observations, view, settings, seed)
+    settings = settings.for_cue(segmentation.cue)
     clips = [observation.events[segmentation.cue] for observation in observations]
     found, judges_openings = without_openings(found, clips, view)
     if len(found) < FEWEST_PATTERNS:

@@ -16,12 +16,14 @@ from refimpl.vision.background import foreground_masks
 from refimpl.vision.blobs import Blobs, find_blobs
 from refimpl.vision.change_history import change_histories
 from refimpl.vision.motion import motion_masks
+from refimpl.vision.steadying import steadied
 
 NO_EVENTS = find_blobs(np.zeros((1, 1), bool), np.zeros((1, 1)))
 
 
 def scene_events(pictures: Iterable[Pixels], cue: Cue, settings: Settings) -> Iterator[Blobs]:
     """The events of each picture, as it arrives."""
+    pictures = steadied(pictures) if settings.steady_camera else pictures
     moving = cue == "motion"
     masks = motion_masks(pictures) if moving else foreground_masks(pictures, settings.foreground)
     for mask, history in change_histories(masks):

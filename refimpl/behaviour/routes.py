@@ -24,6 +24,7 @@ from refimpl.clustering import affinity, spectral
 NEIGHBOUR_SHARE = 0.05  # a pattern's local scale is the distance that takes in this many others
 LENIENCE = 1.25  # the mean route of a small group is uncertain, so it may join from further away
 ROUNDS = 3  # rare patterns that resemble each other come to light a few at a time
+FEWEST_TO_JUDGE = 6  # in a smaller class, the rest are too few to call a variant odd
 FAR_OUT = 3.0  # however noisy the footage, a peak under this many medians is not surprising
 
 
@@ -32,10 +33,11 @@ class Settings:
     """Distances are in hundredths of the view, and surprises in nats. Tuples follow an outline."""
 
     weights: tuple[float, ...] = (1.0, 1.0, 1.0, 0.5, 4.0, 0.0)  # in the distance between patterns
-    nearest: float = 6.0  # groups closer than this are always one class
+    nearest: float = 12.0  # groups closer than this are always one class
     farthest: float = 19.5  # and those further apart than this are not
     scales_apart: float = 2.5  # in between, the limit is this many local scales
     rare_share: float = 0.075  # a rare class has less than this share of the patterns
+    suspect_share: float = 0.09  # or than this, if some of its patterns were set aside,
     rare_ratio: float = 0.7  # and less than this much of the size of the usual class
     n_states: int = 20
     deviations: tuple[float, ...] = (9.0, 4.0, 1.3, 6.5, 1.0, 1.0)  # added to every state's
@@ -48,6 +50,7 @@ class Settings:
 
 
 DEFAULT = Settings()
+RAGGED = (9.0, 4.0, 4.0, 6.5, 2.5, 2.5)  # deviations for blobs of motion, which break and rejoin
 
 
 class HeldOut(NamedTuple):
@@ -69,11 +72,16 @@ def group(distances: Array, settings: Settings) -> Indices:
     return spectral.by_size(fcluster(tree, limit, "distance"))
 
 
-def without_rare_classes(labels: Indices, settings: Settings) -> Indices:
-    """Mark the members of rare classes RARE, and renumber the rest."""
+def without_rare_classes(labels: Indices, odd: Mask, settings: Settings) -> Indices:
+    """Mark the odd patterns and the members of rare classes RARE, and renumber the rest.
+
+    A class that held odd patterns may be no more than a heap of anomalies, and has to be larger.
+    """
+    share = np.where(np.isin(labels, labels[odd]), settings.suspect_share, settings.rare_share)
+    labels = np.where(odd, RARE, labels)
     sizes = (labels[:, None] == labels).sum(axis=1)
     usual = np.median(sizes[labels != RARE])
-    least = min(settings.rare_share * len(labels), settings.rare_ratio * usual)
+    least = np.minimum(share * len(labels), settings.rare_ratio * usual)
     return profile.renumbered(np.where(sizes < least, RARE, labels))
 
 
@@ -140,7 +148,8 @@ def odd_variants(held: HeldOut, labels: Indices, settings: Settings) -> Mask:
     """The patterns of variants that the rest of the training set does not explain."""
     together = (labels[:, None] == labels) & (held.folds[:, None] == held.folds)  # (N, N)
     peaks = np.array([np.median(held.peaks[members]) for members in together])
-    return peaks > max(settings.odd_peak, FAR_OUT * np.median(held.peaks[held.folds >= 0]))
+    limit = max(settings.odd_peak, FAR_OUT * np.median(held.peaks[held.folds >= 0]))
+    return (peaks > limit) & ((labels[:, None] == labels).sum(axis=1) >= FEWEST_TO_JUDGE)
 
 
 def fit(
@@ -150,13 +159,13 @@ def fit(
     rounds = ROUNDS if labels is None else 0
     if labels is None:
         apart = chains.distances([pattern * settings.weights for pattern in patterns])
-        labels = without_rare_classes(group(apart, settings), settings)
+        labels = without_rare_classes(group(apart, settings), np.zeros(len(apart), bool), settings)
     distances = chains.distances([pattern / settings.deviations for pattern in patterns])
     held = hold_out(patterns, distances, labels, settings)
     for _ in range(rounds):
         if not (odd := odd_variants(held, labels, settings)).any():
             break
-        labels = without_rare_classes(np.where(odd, RARE, labels), settings)
+        labels = without_rare_classes(labels, odd, settings)
         held = hold_out(patterns, distances, labels, settings)
     cusum = cusum_of(held.usual, patterns, labels, settings)
     peak = float(np.quantile(held.peaks[held.folds >= 0], settings.quantile))

@@ -4,7 +4,7 @@
 Lengths in frames are counted at the steady rate of `clock`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from refimpl.behaviour import profile, routes
@@ -27,6 +27,7 @@ class Settings:
     colour: bool = True
     rate: float = 10.0  # frames a second; faster footage is thinned to about this
 
+    steady_camera: bool = True  # whether to undo its shake
     foreground: BackgroundSettings = background.DEFAULT
     least_area: float = 0.0006  # of the view, for a blob to be an event
     least_history: float = 30.0  # and its mean Pixel Change History, of 255
@@ -50,10 +51,17 @@ class Settings:
         """The rate at which footage is analysed: every frame, or every second, third and so on."""
         return frame_rate / max(1, round(frame_rate / self.rate))
 
+    def for_cue(self, cue: Cue) -> "Settings":
+        """These settings, once it is known which kind of event the patterns are made of."""
+        if cue == "motion" and isinstance(self.profiling, routes.Settings):
+            return replace(self, profiling=replace(self.profiling, deviations=routes.RAGGED))
+        return self
+
 
 DEFAULT = Settings()
 PUBLISHED = Settings(
     rate=20.0,
+    steady_camera=False,
     foreground=background.PUBLISHED,
     least_history=100.0,
     segmentations=(Segmentation("gaps", "presence"), Segmentation("relevance", "presence")),

@@ -199,12 +199,12 @@ def reproduce(scene: Scene, quick: bool, executor: Executor | None) -> Outcome:
     cuts = {names: cut(recording, *names) for names in compared}
     found = {}
     for preset, settings in (PRESETS | {"published": scene.published}).items():
-        by_truth = preset in scene.by_truth
-        pieces = (
-            cut(recording, preset, TRUE) if by_truth else cuts[preset, scene.cuts[preset].method]
+        way, cue = scene.cuts[preset]
+        spans, owners, _ = (
+            cut(recording, preset, TRUE) if preset in scene.by_truth else cuts[preset, way]
         )
         frames = recording.tracks[preset].frames
-        found[preset] = Found(settings, [frames[s.frames] for s in pieces.spans], pieces.owners)
+        found[preset] = Found(settings.for_cue(cue), [frames[s.frames] for s in spans], owners)
 
     job = partial(trial, found, recording.view, kinds, n_training, seeds(ABLATED_TRIALS))
     trials = map_jobs(job, seeds(QUICK_TRIALS if quick else N_TRIALS), executor, "Trials")

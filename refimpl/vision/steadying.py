@@ -1,0 +1,58 @@
+"""Undo a camera's slight shake, which would otherwise outline every edge of the scene.
+
+For a shift d of up to about a pixel, and a change g of brightness, a frame I and a picture R of the
+scene at rest satisfy (Lucas and Kanade, 1981)
+
+    I − R ≈ d · ∇R + g R
+
+That is solved by least squares, reweighted so that whatever really moves counts for little. R is a
+running mean of the frames, in which the shake averages out.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from refimpl.arrays import Array, Pixels
+from refimpl.vision.pictures import WHITE
+
+STRIDE = 3  # pixels between the samples
+MEMORY = 50  # frames in the running mean
+REWEIGHTINGS = 3
+NOISE = 4.0  # grey levels; a residual this large has a quarter of the weight
+NOTICEABLE = 0.08  # pixels; a frame that has moved less is left exactly as it is
+
+
+def shift(image: Array, reference: Array) -> Array:
+    """d, as (across, down), for two (H, W) pictures. The image's content has moved by −d."""
+    inner = slice(1, -1, STRIDE)
+    before, after = slice(None, -2, STRIDE), slice(2, None, STRIDE)
+    across = (reference[inner, after] - reference[inner, before]) / 2
+    down = (reference[after, inner] - reference[before, inner]) / 2
+    terms = np.stack([across, down, reference[inner, inner]]).reshape(3, -1)
+    change = image[inner, inner].ravel() - terms[2]
+    weighted = terms
+    for _ in range(1 + REWEIGHTINGS):
+        solution = np.linalg.solve(weighted @ terms.T + NOISE**2 * np.eye(3), weighted @ change)
+        residuals = (change - solution.astype(terms.dtype) @ terms) / NOISE
+        weighted = terms / np.square(1 + np.square(residuals))
+    return solution[:2]
+
+
+def moved_back(picture: Pixels, across: float, down: float) -> Pixels:
+    """I − d · ∇I. Unlike interpolation, this does not blur."""
+    levels = picture.astype(np.float32)
+    slope_down, slope_across = np.gradient(levels, axis=(0, 1))
+    levels -= across * slope_across + down * slope_down
+    return np.rint(levels).clip(0, WHITE).astype(np.uint8)
+
+
+def steadied(pictures: Iterable[Pixels]) -> Iterator[Pixels]:
+    """Each grey or RGB picture, moved to where the scene usually is."""
+    reference = None
+    for count, picture in enumerate(pictures, 1):
+        image = (picture if picture.ndim == 2 else picture[..., 1]).astype(np.float32)  # green
+        reference = image if reference is None else reference
+        offset = shift(image, reference)
+        reference = reference + (image - reference) / min(count, MEMORY)
+        yield moved_back(picture, *offset.tolist()) if abs(offset).max() > NOTICEABLE else picture

@@ -1,0 +1,77 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from refimpl.behaviour import DEFAULT, PUBLISHED, event_classes
+from refimpl.behaviour.events import pooled, relative_boxes, scene_events
+from refimpl.behaviour.outlines import outlines
+from refimpl.learning.gmm import GMM
+from refimpl.stream import View
+from tests.behaviour.scenes import blobs
+
+SQUARE = View(100, 100, 10.0)
+
+
+def appearing(size):
+    """A block that appears in frame 2 and stays."""
+    pictures = np.full((12, 100, 100), 80, np.uint8)
+    pictures[2:, 20 : 20 + size, 40 : 40 + size] = 200
+    return pictures
+
+
+def counts(pictures, cue, settings):
+    return [len(events.areas) for events in scene_events(pictures, cue, settings)]
+
+
+def test_a_blob_is_an_event_once_its_history_passes_the_threshold():
+    assert counts(appearing(10), "presence", PUBLISHED) == [0] * 6 + [1] * 6  # 5 · 255/12 > 100
+    assert counts(appearing(10), "presence", DEFAULT) == [0] * 3 + [1] * 9
+
+
+def test_motion_forgets_what_has_stopped_and_specks_are_no_events():
+    assert counts(appearing(10), "motion", DEFAULT) == [0] * 3 + [1] * 3 + [0] * 6
+    assert not any(counts(appearing(10), "presence", replace(DEFAULT, least_area=0.011)))
+
+
+def test_pooling_and_relative_boxes():
+    frame_of, events = pooled([blobs((0, 0, 2, 2), (4, 4, 8, 8)), blobs(), blobs((10, 5, 20, 10))])
+    assert frame_of.tolist() == [0, 0, 2]
+    assert relative_boxes(events, View(40, 20, 1.0))[2].tolist() == [0.25, 0.25, 0.5, 0.5]
+
+
+def test_two_events_of_one_class_combine_as_at_least_one():
+    means = np.array([[x, 4.5, 10, 10, 1, 0, 0] for x in (4.5, 24.5)])
+    classes = GMM(np.full(2, 0.5), means, np.full((2, 7), 100.0))
+    near = 1 / (1 + np.exp(-2))  # at its own mean, two deviations from the other
+    left, right = (0, 0, 10, 10), (20, 0, 30, 10)
+    frames = [blobs(left), blobs(), blobs(left, left), blobs(left, right)]
+    expected = [[near, 0], [0, 0], [1 - (1 - near) ** 2, 0], [near, near]]
+    assert event_classes.event_vectors(classes, frames) == pytest.approx(np.array(expected))
+
+
+def test_bic_finds_two_kinds_of_event():
+    rng = np.random.default_rng(0)
+    events = blobs(*[(0, 0, 1, 1)] * 200)
+    events = events._replace(features=rng.normal(size=(200, 7)) + np.repeat([0, 9], 100)[:, None])
+    means = event_classes.learn([events]).model.means
+    assert np.sort(means[:, 0]) == pytest.approx([0, 9], abs=0.3)
+
+
+def test_the_outline_of_two_halves_is_that_of_the_whole():
+    whole, halves = blobs((10, 20, 50, 30)), blobs((10, 20, 20, 30), (20, 20, 50, 30))
+    rows = outlines([blobs(), whole, halves, blobs()], SQUARE)
+    expected = [[50, 50, 0, 0, 0], *[[29.5, 24.5, 40, 10, 20]] * 2, [29.5, 24.5, 0, 0, 0]]
+    assert rows[:, :5] == pytest.approx(np.array(expected))
+    assert rows[:, 5] == pytest.approx(15 * np.log([10, 11, 12, 13]))
+    assert outlines([whole], View(200, 200, 10.0))[0, :5] == pytest.approx(rows[1, :5] / 2)
+
+
+@given(st.lists(st.lists(st.integers(0, 90), max_size=3), min_size=2, max_size=8), st.data())
+def test_outlines_in_two_parts_equal_those_of_the_whole(lefts, data):
+    frames = [blobs(*((x, x, x + 5, x + 9) for x in each)) for each in lefts]
+    cut = data.draw(st.integers(1, len(frames) - 1))
+    whole = outlines(frames, SQUARE)
+    assert outlines(frames[cut:], SQUARE, cut, whole[cut - 1]) == pytest.approx(whole[cut:])
