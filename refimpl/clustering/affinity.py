@@ -11,7 +11,6 @@ a distance, and Zelnik-Manor and Perona's local scaling turns distances into gra
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,11 +31,8 @@ def likelihood_affinity(models: hmm.HMM, sequences: Iterable[ArrayLike]) -> Arra
     data = checks.sequences(sequences)
     if models.start.shape[:-1] != (len(data),):
         raise ValueError(f"{len(data)} sequences need a stack of {len(data)} models, one for each")
-    rows = []
-    for first in range(0, len(data), MODELS_AT_ONCE):
-        some = models[first : first + MODELS_AT_ONCE]
-        some = replace(some, transition=np.asfortranarray(some.transition))  # a faster layout
-        rows.append(hmm.log_likelihood(some, data))
+    firsts = range(0, len(data), MODELS_AT_ONCE)
+    rows = [hmm.log_likelihood(models[first : first + MODELS_AT_ONCE], data) for first in firsts]
     per_frame = np.vstack(rows) / [len(sequence) for sequence in data]
     return (per_frame + per_frame.T) / 2
 

@@ -12,6 +12,7 @@ and both have the same normaliser. Inference needs nothing of the emission model
     log_emissions   (T, ..., Q)   log p(x_t | state_t)
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +76,7 @@ def scaled_posterior(
     correction = ahead * (present / normaliser)
     pairs = np.einsum("t...i,t...j->...ij", past.filtered[:-1], correction[1:])
     return Posterior(
-        log_likelihood=total_log_evidence(past, log_peaks),
+        log_likelihood=total_log_evidence(past.evidence, log_peaks),
         filtered=past.filtered,
         smoothed=past.predicted * correction,
         transition_counts=transition * pairs,
@@ -89,9 +90,9 @@ def forward(start: Array, transition: Array, likelihoods: Array) -> Belief:
     return collect(forward_steps(start, transition, likelihoods), like=likelihoods)
 
 
-def total_log_evidence(beliefs: Belief, log_peaks: Array) -> Array:
+def total_log_evidence(evidence: Array, log_peaks: Array) -> Array:
     """Σ_t log p(x_t | x_1..t-1), with the peaks that were divided out put back."""
-    return (np.log(beliefs.evidence[..., 0]) + log_peaks).sum(axis=0)
+    return (np.log(evidence[..., 0]) + log_peaks).sum(axis=0)
 
 
 def advance(log_predicted: Array, transition: Array, log_emissions: Array) -> tuple[Array, Array]:
@@ -100,13 +101,23 @@ def advance(log_predicted: Array, transition: Array, log_emissions: Array) -> tu
     Returns the log-prediction for the frame after these, and log p(these frames | earlier ones).
     """
     predicted = np.exp(log_predicted)
-    if can_scale(predicted, transition, log_emissions):
-        likelihoods, log_peaks = exp_from_peak(log_emissions)
-        beliefs = forward(predicted, transition, likelihoods)
-        following = np.log(predict_step(beliefs.filtered[-1], transition))
-        return following, total_log_evidence(beliefs, log_peaks)
-    log_transition = log(transition)
-    steps = log_space.forward_steps(log_predicted, log_transition, log_emissions)
-    logs = collect(steps, like=log_emissions)
-    following = log_space.predict_step(logs.filtered[-1], log_transition)
-    return following, logs.evidence.sum(axis=(0, -1))
+    if not can_scale(predicted, transition, log_emissions):
+        log_transition = log(transition)
+        steps = log_space.forward_steps(log_predicted, log_transition, log_emissions)
+        log_filtered, log_evidence = outcome(steps)
+        return log_space.predict_step(log_filtered, log_transition), log_evidence.sum(axis=(0, -1))
+    likelihoods, log_peaks = exp_from_peak(log_emissions)
+    if chunks.pay_off(likelihoods):
+        beliefs = chunks.forward(predicted, transition, likelihoods)
+        filtered, evidence = beliefs.filtered[-1], beliefs.evidence
+    else:
+        filtered, evidence = outcome(forward_steps(predicted, transition, likelihoods))
+    return np.log(predict_step(filtered, transition)), total_log_evidence(evidence, log_peaks)
+
+
+def outcome(beliefs: Iterable[Belief]) -> tuple[Array, Array]:
+    """The last filtered belief and all the evidences. Keeping every belief would be slower."""
+    evidences = []
+    for belief in beliefs:
+        evidences.append(belief.evidence)
+    return belief.filtered, np.array(evidences)

@@ -1,18 +1,15 @@
-"""Clustering sequences: speed against hmmlearn, memory at scale, and results on real data.
+"""Clustering sequences. `TASKS` are the races of `make bench`; the rest measures accuracy.
 
     REFIMPL_DATA=FOLDER python -m tests.benchmarks.clustering [PART...]
 
-The parts are memory, speed, rare, vowels and forum, which draws forum-routes.png in this folder.
+The parts are rare, vowels and forum, which draws forum-routes.png in the current folder.
 """
 
 import os
-import resource
 import sys
-import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-
-os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # before NumPy's import
 
 import numpy as np
 from hmmlearn.hmm import GaussianHMM
@@ -21,8 +18,8 @@ from refimpl.behaviour import monitor, profile
 from refimpl.clustering import DEFAULT, PUBLISHED, cluster_sequences
 from refimpl.clustering.agreement import accuracy, adjusted_rand_index
 from refimpl.plots.clustering import routes
-from synthetic.sequences import SETTINGS, Setting, detected, draw, eventful
-from tests.benchmarks.timing import best_time
+from synthetic.sequences import SETTINGS, detected, draw, eventful
+from tests.benchmarks.timing import Race
 
 PRESETS = {"default": DEFAULT, "published": PUBLISHED}
 SEED = 1000
@@ -43,23 +40,21 @@ def by_hmmlearn(sequences, modelling):
             model.score(other)
 
 
-def speed():
-    """The paper's 80 sequences."""
-    sequences = draw(seed=SEED).sequences
-    for name, settings in PRESETS.items():
-        _, ours = best_time(lambda s=settings: cluster_sequences(sequences, 4, 0, s))
-        _, theirs = best_time(lambda s=settings: by_hmmlearn(sequences, s.modelling))
-        print(f"{name}: {ours:.2f} s, hmmlearn {theirs:.2f} s, {theirs / ours:.1f} times faster")
+def eighty_sequences(settings):
+    """hmmlearn does not cluster, so only our result is checked."""
+    sequences, truth, _ = draw(seed=SEED)
+
+    def check(ours, _):
+        assert accuracy(truth, ours.labels) == 1
+
+    theirs = {"hmmlearn (scaling)": partial(by_hmmlearn, sequences, settings.modelling)}
+    return Race(partial(cluster_sequences, sequences, 4, 0, settings), theirs, check)
 
 
-def memory():
-    """2,000 sequences. The peak is the whole process's, so run this part alone."""
-    sequences, truth, _ = draw(Setting(sizes=4 * (500,), lengths=(40, 120)), SEED)
-    start = time.process_time()
-    right = accuracy(truth, cluster_sequences(sequences).labels)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # bytes on macOS, else kB
-    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
-    print(f"2,000 sequences: {time.process_time() - start:.0f} s, {megabytes:.0f} MB, {right:.1%}")
+TASKS = {
+    f"Clustering 80 sequences, {name}": (5, partial(eighty_sequences, settings))
+    for name, settings in PRESETS.items()
+}
 
 
 def rare():
@@ -108,6 +103,6 @@ def forum():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (memory, speed, rare, vowels, forum)}
+    parts = {part.__name__: part for part in (rare, vowels, forum)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()
