@@ -17,7 +17,7 @@ from refimpl.crowd import eigenflows, model_bank
 from refimpl.crowd.cues import Reading, peak
 from refimpl.crowd.model_bank import Bank, BankSettings
 
-LOCAL_STRETCH = 10  # frames scored at a time; a hundred banks are slow to call for a single one
+LOCAL_STRETCH = 25  # frames scored at a time; a hundred banks are slow to call for a single one
 LEAST_SWING = 1.0  # nats; in a patch where nothing moves, the likelihood does not swing at all
 
 
@@ -81,8 +81,14 @@ class LocalAnalysis:
 
     def maps(self, fields: Iterable[Array]) -> Iterator[Array]:
         """The edge filter's response in each patch, in units of that patch's swing."""
-        responses = edge_filter(self.likelihood.trace(fields, LOCAL_STRETCH), self.window)
+        responses = self.responses(self.likelihood.trace(fields, LOCAL_STRETCH))
         return (response.reshape(self.swing.shape) / self.swing for response in responses)
+
+    def responses(self, likelihoods: Iterable[Array]) -> Iterator[Array]:
+        """Eq. 6, but 0 while the likelihood's own window fills, which would look like a step."""
+        stream = iter(likelihoods)
+        yield from map(np.zeros_like, islice(stream, self.likelihood.window))
+        yield from edge_filter(stream, self.window)
 
     def read(self, fields: Iterable[Array]) -> Iterator[Reading]:
         return (peak(each, self.likelihood.eigenflows.patch or 1) for each in self.maps(fields))

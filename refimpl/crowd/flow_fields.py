@@ -9,7 +9,7 @@ pixels. Its unit is pixels per frame at the model's frame rate, whatever the rat
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise, tee
+from itertools import islice, pairwise, tee
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from refimpl.vision.background import BackgroundSettings, foreground_masks
 from refimpl.vision.block_median import block_median
 from refimpl.vision.optical_flow import block_flows
 from refimpl.vision.smoothing import smooth_frames, smooth_in_time
+
+# The first masks are empty. Learnt from, they would teach that a crowd at a standstill is normal.
+BACKGROUND_SETTLING = 25  # fields
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ def flow_fields(
         fields = (field for run in timing.runs(usable, period) for field in velocities(run, period))
     else:
         fields = foreground_fields(usable, period, preparation.background)
+        fields = islice(fields, BACKGROUND_SETTLING, None)
     return steadied(fields) if preparation.steady else fields
 
 

@@ -39,8 +39,10 @@ LENIENT = LikelihoodRecipe(10, n_eigenflows=10, bank=BankSettings(variance_floor
 RESIDUAL = ResidualRecipe(window=25, n_eigenflows=10)
 
 PUBLISHED = Settings(
-    tests=(Test("bank", GLOBAL, Margin(3)), Test("local", LOCAL, Margin(3))),
-    preparation=Preparation(background.PUBLISHED, steady=False),
+    # The paper gives no local threshold. The largest of many responses has a long tail.
+    tests=(Test("bank", GLOBAL, Margin(3)), Test("local", LOCAL, Margin(3, tail=2))),
+    # Stauffer and Grimson's plain model slowly absorbs a steady crowd, and the drift hides a jam.
+    preparation=Preparation(background.DEFAULT, steady=False),
     n_folds=2,
     release=1.0,
 )

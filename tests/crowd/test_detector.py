@@ -3,6 +3,7 @@ import pytest
 
 from refimpl import crowd
 from refimpl.crowd.detector import Gauge, Model
+from refimpl.crowd.flow_fields import BACKGROUND_SETTLING
 from refimpl.crowd.speed import TopSpeed
 from refimpl.files.models import load_model, save_model
 from tests.crowd.scenes import RATE, VIEW, sliding, walking
@@ -34,7 +35,9 @@ AWKWARD_TIMES = np.array([0, 1, 2, 3, 4, 5, *AWKWARD[6:]]) / RATE
 
 
 def test_every_frame_gets_a_verdict_that_looks_three_frames_ahead_at_most(model):
-    frames = sliding(AWKWARD, AWKWARD_TIMES)
+    lead_in = np.arange(BACKGROUND_SETTLING if model.settings.preparation.background else 0)
+    times = np.append(lead_in / RATE, AWKWARD_TIMES + len(lead_in) / RATE)
+    frames = sliding([*lead_in[::-1] + 1, *AWKWARD], times)
     whole = [verdict.score for verdict in crowd.watch(model, frames)]
     assert np.isfinite(whole).all()
     assert len(set(whole)) > 10
