@@ -1,0 +1,169 @@
+"""Andrade, Blunsden and Fisher's blocked exit (section 4.1, Tables 1 to 3, Figs. 1 and 2)."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from functools import partial
+
+import numpy as np
+
+from refimpl import crowd
+from refimpl.arrays import Array
+from refimpl.experiments import crowd_trials as trials
+from refimpl.experiments import passage, topologies
+from refimpl.experiments.crowd_footage import Footage
+from refimpl.experiments.crowd_trials import FIRST_FULL_WINDOW, PAPER, Record
+from refimpl.experiments.form import Claim, Outcome, Plate, Table, seeds
+from refimpl.experiments.passage import Study, detection_cells, detection_header
+from refimpl.parallel import map_jobs
+from refimpl.plots import crowds
+
+SCENARIO = "blocked-exit"
+DEADLINES = (50, 200)  # frames: the default preset's target, and the paper's claim
+QUICK_DROP = 100  # frames
+N_CLUSTERINGS, QUICK_CLUSTERINGS = 30, 2
+PAPER_CLUSTERS, PAPER_SIZE = 13, (10, 10)
+ALIGNED = 0.9
+
+
+def preset_table(results: Study) -> Table:
+    rows = []
+    for preset, records in results.records.items():
+        finds = results.finds(SCENARIO, records[SCENARIO])
+        rows.append([preset, *detection_cells(finds, records["normal"], DEADLINES)])
+    caption = "Both presets in full. The published one includes local analysis."
+    return Table(caption, ["Preset", *detection_header(DEADLINES)], rows)
+
+
+def bank_variant(
+    training: Footage, runs: Sequence[Footage], variant: tuple[bool, bool]
+) -> list[Record]:
+    """Global analysis, masked or not and centred or not. Centring subtracts the mean field."""
+    masked, centred = variant
+    preparation = trials.published_part("bank", masked).preparation
+    fields = training.fields(preparation)
+    origin = centred * fields.mean(axis=0, dtype=np.float32)
+    model = crowd.learn([fields - origin], training.crop.view, trials.published_part("bank"))
+    return [trials.judge(model, run.fields(preparation) - origin, len(run.flow)) for run in runs]
+
+
+def variant_table(results: Study, executor: Executor | None) -> Table:
+    """The runs with the event hold their own normal stretch, so no others are judged."""
+    variants = [(masked, centred) for masked in (True, False) for centred in (False, True)]
+    job = partial(bank_variant, results.training, results.films[SCENARIO])
+    judged, event = map_jobs(job, variants, executor, "Varying the bank"), results.plan.event
+    rows = []
+    for (masked, centred), records in zip(variants, judged, strict=True):
+        before = [record.until(event) for record in records]
+        names = ["foreground" if masked else "all", "centred" if centred else "uncentred"]
+        rows.append([*names, *detection_cells(results.finds(SCENARIO, records), before, DEADLINES)])
+    header = ["Flow", "Eigenflows", *detection_header(DEADLINES)[:-1], "False alarms before it"]
+    return Table("Global analysis, as published in the first row and then varied.", header, rows)
+
+
+def model_claims(counts: Sequence[int], eigenflow: Array, grid: topologies.Grid) -> list[Claim]:
+    rightwards = float((eigenflow[..., 0].clip(min=0) ** 2).sum())
+    best = min(grid, key=lambda size: grid[size].change)
+    wider = sum(cell.deviation_after > cell.deviation_before for cell in grid.values())
+    return [
+        Claim(
+            f"{PAPER}, section 4.1",
+            f"The 20 segments form {PAPER_CLUSTERS} clusters on average (reproduced if within 3)",
+            f"{np.mean(counts):.1f} over {len(counts)} starts, from {min(counts)} to {max(counts)}",
+            bool(abs(np.mean(counts) - PAPER_CLUSTERS) <= trials.CLUSTER_LEEWAY),
+        ),
+        Claim(
+            f"{PAPER}, Fig. 1",
+            f"The first eigenflow points one way (reproduced if {ALIGNED:.0%} of its energy does)",
+            f"{rightwards:.1%} of its energy points to the exit",
+            rightwards >= ALIGNED,
+        ),
+        Claim(
+            f"{PAPER}, Table 1",
+            "The likelihood drops most with Q = 10 states and J = 10 eigenflows",
+            f"most with Q = {best[0]} and J = {best[1]}, where it changes by"
+            f" {grid[best].change:.1f}; by {grid[PAPER_SIZE].change:.1f} with the paper's",
+            best == PAPER_SIZE,
+        ),
+        Claim(
+            f"{PAPER}, Tables 2 and 3",
+            "With every Q and J, the likelihood varies more after the event than before",
+            f"true of {wider} of {len(grid)} banks",
+            wider == len(grid),
+        ),
+    ]
+
+
+def detection_claims(results: Study) -> list[Claim]:
+    finds = results.finds(SCENARIO, results.alone("published", "bank", SCENARIO))
+    normal = results.alone("published", "bank", "normal")
+    false, source = trials.false_alarms(normal), f"{PAPER}, Fig. 2"
+
+    def in_time(text: str, deadline: int) -> Claim:
+        count = trials.n_found(finds, deadline)
+        result = f"{count} of {len(finds)} runs; the delay is {trials.delays(finds)}"
+        return Claim(source, text, result, count == len(finds))
+
+    return [
+        in_time(
+            f"The likelihood drops clearly, past Th_Ab, within {QUICK_DROP} frames", QUICK_DROP
+        ),
+        in_time(
+            "A threshold of three deviations finds every event within 200 frames", DEADLINES[1]
+        ),
+        Claim(
+            source,
+            "That threshold gives no false alarm",
+            f"{trials.false_alarm_text(normal)}, in {false.normal_frames:,} normal frames",
+            false.alarms == 0,
+        ),
+    ]
+
+
+def likelihood_plate(results: Study) -> Plate:
+    model, records = results.models["published"], results.records["published"][SCENARIO]
+    traces, thresholds = zip(*(trials.likelihood(model, each) for each in records), strict=True)
+    figure = crowds.likelihood_over_time(
+        np.array(traces), thresholds[0], FIRST_FULL_WINDOW, results.plan.event
+    )
+    caption = "The counterpart of Fig. 2: global analysis with Q = 10, M = 3 and J = 10."
+    return Plate("figure-2", caption, figure)
+
+
+def run(quick: bool, executor: Executor | None) -> Outcome:
+    """Close the exit in ten runs, and see how soon each detector notices."""
+    results = passage.study(quick, executor)
+    features = topologies.project(results, max(topologies.EIGENFLOWS))
+    grid = topologies.survey(features, quick, executor)
+    starts = seeds(QUICK_CLUSTERINGS if quick else N_CLUSTERINGS)
+    count = partial(topologies.count_clusters, features.segments)
+    counts = map_jobs(count, starts, executor, "Clustering")
+    eigenflow = trials.first_eigenflow(results.training)
+    arrows = crowds.flow_arrows({"First eigenflow": eigenflow})
+    return Outcome(
+        "A blocked exit",
+        f"{results.plan} The paper's claims are judged on its global analysis, with Th_Ab from"
+        " held-out training frames. Our features are standardised, so only differences of"
+        " likelihood compare with the paper's.",
+        [*model_claims(counts, eigenflow, grid), *detection_claims(results)],
+        [
+            preset_table(results),
+            passage.ablation(results, SCENARIO, DEADLINES),
+            variant_table(results, executor),
+            *topologies.tables(grid),
+        ],
+        [
+            Plate("figure-1", "The counterpart of Fig. 1. The exit is on the right.", arrows),
+            likelihood_plate(results),
+        ],
+        {
+            "cluster_counts": counts,
+            "finds": {
+                preset: results.finds(SCENARIO, records[SCENARIO])
+                for preset, records in results.records.items()
+            },
+            "false_alarms": {
+                preset: trials.false_alarms(records["normal"])
+                for preset, records in results.records.items()
+            },
+        },
+    )
