@@ -132,7 +132,7 @@ def draw_lloyd(k, axes):
 
 
 step_through(draw_lloyd, range(len(lloyd)), shown=[0, 1, 2, len(lloyd) - 1], size=(2.4, 2.1))
-assert (lloyd[-1].labels[places == 1] != np.bincount(lloyd[-1].labels[places == 1]).argmax()).any()
+assert len(set(lloyd[-1].labels[places == 1])) > 1  # the walkway is split
 
 # %% [markdown]
 r"""
@@ -296,8 +296,11 @@ r"""
 The first round does most of the climbing. The later ones gain little on this scale, yet they
 matter: the walkway's ellipse stretches along it and wins back the end that k-means gave away.
 
-`steps` never ends. `em.converge` listens to it until a round gains less than a tolerance, and says
-honestly whether that happened or it ran out of rounds. First, check a round against the definition.
+## Do the two agree?
+
+Check the first five rounds against the plain loops. And since `steps` never ends, meet
+`em.converge`, which listens to it until a round gains less than a tolerance, and says whether that
+happened or it ran out of rounds.
 """
 
 # %%
@@ -349,6 +352,7 @@ Visitor B is in the middle of the room, where hardly anyone goes. Only the mixtu
 ### Local optima, and labels that mean nothing
 
 EM climbs the nearest hill. Start it 30 times with three sightings, chosen at random, as the means.
+(`GMM.stack` joins the 30 models along a leading axis, so that one run of `steps` trains them all.)
 """
 
 # %%
@@ -403,9 +407,10 @@ for name, remedy in remedies.items():
 
 # %% [markdown]
 r"""
-One more round would leave no variance at all, and the library would stop with an error. A `Prior`
-holds what we assume before seeing data, and it offers two remedies. A **floor** forbids any
-variance below a limit. **Shrinkage** pretends that each component has also seen $s$ points (the
+The variance is racing to 0 and $\ell$ to infinity, for a model that has learnt nothing.
+
+A `Prior` holds what we assume before seeing data, and it offers two remedies. A **floor** forbids
+any variance below a limit. **Shrinkage** pretends that each component has also seen $s$ points (the
 `strength`) of variance $V$, so that the estimate is $(\text{scatter} + sV)/(N_k + s)$. That hardly
 moves a component with many points, and steadies one with few. With shrinkage, the quantity that EM
 never lowers is $\ell$ plus a penalty, which the library calls the `objective`.

@@ -235,7 +235,7 @@ assert np.allclose(selection.bics[:3], (misfits + counts / 2 * np.log(len(points
 
 # %% [markdown]
 r"""
-Up to three, each component explains a real group and pays for itself many times over. After that
+Up to three, each component explains a real group and pays for itself several times over. After that
 the new ones only split a group or ring a few stragglers. BIC picks 3, as the fresh points did,
 without having seen any of them.
 

@@ -162,7 +162,7 @@ likelihood back together from the evidences:
 $$ p(x_{1:T}) = c_1 c_2 \cdots c_T, \qquad \log p(x_{1:T}) = \sum_t \log c_t. $$
 
 Here is the library's code. The `...` in a shape stands for any leading axes, and you can ignore it
-for now: for one sequence, the `einsum` is just `filtered @ transition`.
+for now: for one sequence, `predict_step` is just `filtered @ transition`.
 """
 
 # %%
@@ -170,10 +170,11 @@ show_source(filtering.filter_step, filtering.predict_step, filtering.forward_ste
 
 # %% [markdown]
 r"""
-`forward_steps` is a generator: it yields one belief per frame, as a live camera needs. We can
-recover the $\alpha_t$ from it by multiplying the evidences back in. The picture is called a
-**trellis**. It has a node for each state at each frame, and every route from left to right is a
-path. The nodes hold $\alpha_t(j)$, and the heavy lines are the moves that the step has just summed.
+`forward_steps` is a generator: it yields one belief per frame, as a live camera needs, and
+`collect` gathers them into arrays. We can recover the $\alpha_t$ from it by multiplying the
+evidences back in. The picture is called a **trellis**. It has a node for each state at each frame,
+and every route from left to right is a path. The nodes hold $\alpha_t(j)$, and the heavy lines are
+the moves that the step has just summed.
 """
 
 # %%
@@ -206,8 +207,9 @@ deviation for each state. A density can exceed 1, so from here on a log-likeliho
 and its value depends on the units of $x$. Only comparisons between log-likelihoods mean anything.
 
 We made this model up, and the clip below is drawn from it; chapter 6 learns such a model from
-footage. Read the transition table by rows: each state usually stays, and otherwise nearly always
-moves on to the next in the cycle.
+footage. `hmm.log_emissions` gives $\log b_j(x_t)$ for every frame and state. Read the transition
+table by rows: each state usually stays, and otherwise nearly always moves on to the next in the
+cycle.
 """
 
 # %%
@@ -273,7 +275,7 @@ has settled. A belief changes at once on strong evidence, and over several frame
 
 One example can agree by luck, and a symmetric one hides a transposed matrix. So compare the
 definition with the library's front door, `forward_backward`, on many lopsided random models. It
-takes the *logarithms* of the likelihoods, for a reason that comes next.
+takes the *logarithms* of the likelihoods, for a reason that we shall meet below.
 """
 
 # %%
@@ -383,8 +385,8 @@ latch = np.array([1.0, 0.0]), np.array([[0.5, 0.5], [0.0, 1.0]])
 logs = norm.logpdf(np.array([[0], [50], [0], [0]]), loc=[0, 50])
 relative, _ = probability.exp_from_peak(logs)
 
-scaled = filtering.forward_steps(*latch, relative)
-print("scaled belief at frame 2:", [next(scaled), next(scaled)][1].filtered)
+scaled = list(filtering.forward_steps(*latch, relative[:2]))
+print("scaled belief at frame 2:", scaled[1].filtered)
 in_logs = list(log_space.forward_steps(*map(probability.log, latch), logs))
 print("its logarithm, kept as such:", in_logs[1].filtered.round(1))
 print("belief at frame 4, from logarithms:", np.exp(in_logs[3].filtered))

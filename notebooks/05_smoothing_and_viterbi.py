@@ -108,9 +108,10 @@ ones. Multiply the recursion for $\beta$ by $b_i(x_t)$:
 
 $$ \text{ahead}_t(i) \propto \Big[ \sum_j A_{ij} \, \text{ahead}_{t+1}(j) \Big] \, b_i(x_t). $$
 
-That is *predict* and then *filter*, with the frames reversed and $A$ transposed. Since
-$\text{ahead}_t$ already holds frame $t$, it is paired with the *prediction*, which does not, so
-that the frame is counted once: $\gamma_t \propto \text{predicted}_t \times \text{ahead}_t$.
+The sign $\propto$ means equal but for a factor that is the same for every state. This is *predict*
+and then *filter*, with the frames reversed and $A$ transposed. Since $\text{ahead}_t$ already holds
+frame $t$, it is paired with the *prediction*, which does not, so that the frame is counted once:
+$\gamma_t \propto \text{predicted}_t \times \text{ahead}_t$.
 
 Step through the pass from the end. The nodes hold `ahead`, and the heavy lines are the moves
 summed.
@@ -299,14 +300,17 @@ figure, (above, below) = style.new_figure(2, 1, (9, 3.8), sharex=True)
 trellis.draw_scores(above, scores, truth, ylabel="motion score")
 trellis.draw_paths(below, {"truth": truth, **readings(log_emissions)}, xlabel="frame")
 trellis.name_states(figure, STATES)
+assert log_emissions[32].argmax() == 2
+assert whole.smoothed[[32, 20, 21]].argmax(axis=1).tolist() == [0, 1, 2]
 figure
 
 # %% [markdown]
 r"""
-Judged alone, frames flicker between states. The past removes most of the flicker, and the future
-most of what is left. On average nothing can make fewer mistakes than smoothing, since it picks the
-most probable state every time, but here Viterbi is all but level with it. The two differ in how
-they fail.
+Now we can answer the guard: nobody was there at frame 33, though that frame alone suggests it, and
+the first visitor reached the reader at frame 22. Judged alone, frames flicker between states. The
+past removes most of the flicker, and the future most of what is left. On average nothing can make
+fewer mistakes than smoothing, since it picks the most probable state every time, but here Viterbi
+is all but level with it. The two differ in how they fail.
 
 ## How it fails
 

@@ -292,7 +292,7 @@ figure
 # %% [markdown]
 r"""
 One Gaussian puts its peak in the valley, where frames are rare. Two follow the data. We could
-instead have given each hump a state of its own, and a start from k-means tends to do just that. A
+instead have given each hump a state of its own, and a start from k-means may do just that. A
 mixture is the cheaper way to say that the two humps share their past and their future.
 
 ## How it fails
@@ -352,6 +352,7 @@ walker:
 """
 
 # %%
+quoted(hmm.PSEUDO_COUNT, "0.01")
 late = [np.array([[7.0], [7], [2], [2]])]
 for name, prior in (("maximum likelihood", MAXIMUM_LIKELIHOOD), ("pseudo-count 0.01", safe)):
     model, _ = rounds_from(vague, [six[:, None]], 10, prior)[-1]

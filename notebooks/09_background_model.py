@@ -260,9 +260,10 @@ r"""
 
 Now a whole corridor. `background_steps` yields a mask and a model for each frame. It first brings
 the frame to levels from 0 to 255 with `to_channels`, so that bytes, 16-bit pictures and floats from
-0 to 1 all meet the same thresholds. The `PUBLISHED` settings do just what we have described, with
-$\alpha = 0.001$. The panels are the frame, the mean of each pixel's first component, and the mask,
-which is white on foreground.
+0 to 1 all meet the same thresholds. The library has two sets of settings. `PUBLISHED` does just
+what we have described, with $\alpha = 0.001$. The panels are the frame, the mean of each pixel's
+first component, and the mask, which is white on foreground. The last panel is a preview of the
+other set, `DEFAULT`, which is what works best.
 """
 
 # %%
@@ -273,22 +274,30 @@ steps = [
     (step.mask, step.model.means[0].transpose(1, 2, 0).round().astype(np.uint8))
     for step in background.background_steps(footage, background.PUBLISHED)
 ]
+improved = list(background.foreground_masks(footage, background.DEFAULT))
 
 
-def draw_corridor(t, seen, remembered, found):
+def draw_corridor(t, seen, remembered, published, default):
     pictures.draw_picture(seen, footage[t], f"frame {t}")
     pictures.draw_picture(remembered, steps[t][1], "the model's scene")
-    pictures.draw_picture(found, steps[t][0], "foreground")
+    pictures.draw_picture(published, steps[t][0], "mask: PUBLISHED")
+    pictures.draw_picture(default, improved[t], "mask: DEFAULT")
 
 
 shown = np.linspace(begin, end, 5).astype(int)[1:4].tolist()
-step_through(draw_corridor, range(end + 1), shown, name="frame", panels=3, size=(2.2, 1.8))
+step_through(draw_corridor, range(end + 1), shown, name="frame", panels=4, size=(2.0, 1.7))
+assert improved[shown[0]].sum() > 1.5 * steps[shown[0]][0].sum()
 
 # %% [markdown]
 r"""
 In colour, $(x - \mu)^2$ is averaged over red, green and blue. The person never enters the model's
-picture of the scene. The mask has holes wherever their clothes are close to what is behind them,
-and an opening door is foreground too. The model knows nothing of people, only of change.
+picture of the scene. An opening door is foreground too: the model knows nothing of people, only of
+change.
+
+The published mask is full of holes. At so slow a rate, each $\sigma$ is still near its initial 15,
+and dark clothes lie within $2.5\sigma$ of a dark floor. `DEFAULT` learns at the rate $1/t$ while
+the model is young, which is the plain mean that we began with, so its variances have already shrunk
+to fit the scene.
 
 ## How it fails
 

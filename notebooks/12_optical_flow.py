@@ -9,7 +9,7 @@ notice if it stopped.
 
 **How is each part of the picture moving?** The answer is the **optical flow**: for every pixel of
 one frame, a vector $(u, v)$ that says where that point is in the next, $u$ pixels to the right and
-$v$ pixels down. Andrade, Blunsden and Fisher's detector sees nothing else. This chapter builds the
+$v$ pixels down. Andrade, Blunsden and Fisher's detector is built on it. This chapter builds the
 method that they use, Black and Anandan's. It needs partial derivatives, and none of the earlier
 chapters. All the pictures are simulated, so that we know the true flow.
 """
@@ -264,8 +264,8 @@ r"""
 grid, and refine it at the next size. Level 0 is the full size.
 
 **Graduated non-convexity.** A Lorentzian with a small $\sigma$ gives up on any large error, and at
-the start all errors are large. So each level begins with a large $\sigma$, where the energy is
-nearly a parabola with a single minimum, and lowers it as the flow improves.
+the start all errors are large. So each coarse level begins with a large $\sigma$, where the energy
+is nearly a parabola with a single minimum, and lowers it as the flow improves.
 """
 
 # %%
@@ -293,9 +293,9 @@ figure
 
 # %% [markdown]
 r"""
-Step through the warps. One panel is the flow so far, in pixels of the full frame. The other is what
-the flow leaves unexplained: the warped second picture minus the first, white where they agree, and
-red or blue where they do not.
+Step through the warps, with the library's `ACCURATE` settings. One panel is the flow so far, in
+pixels of the full frame. The other is what the flow leaves unexplained: the warped second picture
+minus the first at that level, white where they agree, and red or blue where they do not.
 """
 
 # %%
@@ -320,7 +320,7 @@ r"""
 The coarse level finds roughly the right motion in roughly the right place, and the finer ones
 sharpen its edge. A thin ring stays unexplained to the end, widest in front of the disc. That is the
 ground which the disc is about to cover: it is not in the second frame, so no vector is right for
-it. Such **occlusion** is where most of the remaining error lies.
+it. This is called **occlusion**.
 
 Does each device earn its place? Take them away one at a time.
 """

@@ -34,7 +34,9 @@ def execute(source: Path) -> NotebookNode:
     """Run a chapter in its own folder, and keep only what a reader needs."""
     notebook = jupytext.reads(source.read_text(encoding="utf-8"), fmt="py:percent")
     notebook.metadata = nbformat.from_dict(METADATA)
-    client = NotebookClient(notebook, timeout=CELL_TIMEOUT, coalesce_streams=True)
+    client = NotebookClient(
+        notebook, timeout=CELL_TIMEOUT, coalesce_streams=True, record_timing=False
+    )
     with tempfile.TemporaryDirectory() as sockets:  # so that the kernel opens no network port
         client.km = client.create_kernel_manager()
         client.km.transport, client.km.ip = "ipc", f"{sockets}/kernel"
@@ -44,7 +46,6 @@ def execute(source: Path) -> NotebookNode:
     for cell in notebook.cells:
         seen[cell.source] += 1
         cell.id = hashlib.sha256(f"{seen[cell.source]} {cell.source}".encode()).hexdigest()[:8]
-        cell.metadata = {}
         if cell.cell_type == "code":
             cell.outputs = [each for each in cell.outputs if WIDGET not in each.get("data", {})]
             for output in cell.outputs:
@@ -96,6 +97,5 @@ def staleness(fresh: NotebookNode, stored: Path) -> list[str]:
 
 
 def store(notebook: NotebookNode, path: Path) -> None:
-    """Write the notebook. Jupytext will not open one that is newer than its source."""
+    """Write the notebook, with the same line ends everywhere."""
     path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
-    path.with_suffix(".py").touch()

@@ -2,6 +2,7 @@ import base64
 import copy
 import io
 
+import jupytext
 import nbformat
 import pytest
 from PIL import Image
@@ -56,8 +57,14 @@ def test_text_and_a_small_picture_are_kept_and_widgets_are_not(fresh):
     assert (image.mode, image.size) == ("P", (110, 110))
     assert image.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
     assert fresh.metadata == building.METADATA
-    assert [cell.metadata for cell in fresh.cells] == 4 * [{}]
+    assert not any("execution" in cell.metadata for cell in fresh.cells)
     assert len({cell.id for cell in fresh.cells}) == 4
+
+
+def test_the_notebook_gives_back_its_source(stored):
+    """Otherwise JupyterLab refuses to open a notebook that is newer than its source."""
+    text = jupytext.writes(jupytext.read(stored), "py:percent")
+    assert text.endswith(SOURCE)
 
 
 def test_other_pixels_are_not_stale(fresh, stored):
