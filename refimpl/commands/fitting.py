@@ -55,6 +55,7 @@ def fit(
     refuse_overwriting([output], [clip.path for clip in opened])
     if output.suffix.lower() != ".npz":
         raise ValueError(f"{output}: a model's name must end in .npz")
+    gallery = Gallery.beside(output, opened) if kind == "behaviour" else None
     with replacing(output) as draft:
         observe = partial(_observe, kind, view, settings)
         seen = map_jobs(observe, opened, executor, "Watching", total_frames(opened))
@@ -65,7 +66,7 @@ def fit(
             others = f" and {count(len(opened) - 1, 'other clip')}" if opened[1:] else ""
             raise ValueError(f"{opened[0].path}{others}: {error}") from error
         save_model(draft, kind, model)
-        findings = show(model, opened, Gallery.beside(output)) if kind == "behaviour" else ""
+        findings = show(model, opened, gallery) if gallery else ""
     notes = [note for _, notes in seen for note in notes]
     return Fitted(model, output, len(opened), notes, findings)
 

@@ -33,7 +33,12 @@ class Gallery(NamedTuple):
     behaviours: Path
 
     @staticmethod
-    def beside(model: Path) -> "Gallery":
+    def beside(model: Path, clips: Sequence[Clip]) -> "Gallery":
+        if any(model.resolve().parent == clip.path.resolve() for clip in clips):
+            raise ValueError(
+                f"{model}: is in a folder of frames, where its pictures would be taken for frames;"
+                " save it elsewhere"
+            )
         return Gallery(model.with_suffix(".events.png"), model.with_suffix(".behaviours.png"))
 
 
@@ -54,7 +59,7 @@ def examples(model: Model, clips: Sequence[Clip]) -> dict[str, list[plots.Still]
     """Some frames from the first pattern of each class."""
     labels, source = model.profile.labels, model.source
     firsts = [int(np.argmax(labels == k)) for k in range(min(model.profile.n_classes, MOST_SHOWN))]
-    times = {n: np.linspace(*source.times[n], STILLS + 2)[1:-1].tolist() for n in firsts}
+    times = np.linspace(source.times[:, 0], source.times[:, 1], STILLS + 2)[1:-1].T.tolist()
     stills = {
         c: stills_at(model, clips[c], [t for n in firsts if source.clips[n] == c for t in times[n]])
         for c in set(source.clips[firsts].tolist())

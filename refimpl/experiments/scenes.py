@@ -194,7 +194,7 @@ def reproduce(scene: Scene, quick: bool, executor: Executor | None) -> Outcome:
     labels = scene.simulator.CLASSES + scene.simulator.ANOMALIES
     kinds = np.array([labels.index(pattern.label) for pattern in run.patterns])
 
-    compared = [(preset, how.method) for preset, how in scene.cuts.items()]
+    compared: list[tuple[str, str]] = [(preset, how.method) for preset, how in scene.cuts.items()]
     compared += [("default", "relevance"), ("default", "windows")]
     cuts = {names: cut(recording, *names) for names in compared}
     found = {}

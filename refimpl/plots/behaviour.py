@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
+from matplotlib.patheffects import withStroke
 
 from refimpl.arrays import Array, Indices, Pixels
 from refimpl.learning.gmm import GMM
@@ -14,6 +15,7 @@ from refimpl.plots.mixtures import ellipse
 from refimpl.stream import Box, View
 
 STILL_WIDTH = 2.1  # inches
+HALO = withStroke(linewidth=2.4, foreground="white")  # so that a grey box shows on concrete
 
 
 class Still(NamedTuple):
@@ -40,7 +42,8 @@ def draw_still(axes: Axes, still: Still) -> None:
     axes.imshow(still.picture, extent=(0, 1, 1, 0), aspect=height / width)
     for left, top, right, bottom, kind in still.boxes:
         size = right - left, bottom - top
-        axes.add_patch(Rectangle((left, top), *size, fill=False, color=style.colour(kind), lw=1.6))
+        box = Rectangle((left, top), *size, fill=False, color=style.colour(kind), lw=1.4)
+        axes.add_patch(box).set_path_effects([HALO])
     axes.set(xticks=[], yticks=[])
     axes.set_xlabel(still.caption, fontsize=8, parse_math=False)
 

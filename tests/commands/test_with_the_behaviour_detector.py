@@ -1,8 +1,10 @@
 import csv
 
 import imageio.v3 as iio
+import pytest
 
 from refimpl.cli import main
+from refimpl.commands.fitting import fit
 from refimpl.files.video import write_video
 from tests.behaviour.scenes import ROOM, room
 
@@ -29,3 +31,10 @@ def test_fit_shows_what_it_found_and_detect_names_each_frame(tmp_path, capsys):
         False,
         True,
     ]
+
+
+def test_the_pictures_are_never_added_to_a_folder_of_frames(tmp_path):
+    iio.imwrite(tmp_path / "1.png", room([])[0][0])
+    with pytest.raises(ValueError, match="is in a folder of frames"):
+        fit("behaviour", tmp_path, tmp_path / "room.npz")
+    assert [path.name for path in tmp_path.iterdir()] == ["1.png"]
