@@ -377,7 +377,7 @@ assert result.smoothed[44, 1] > 0.9999
 r"""
 The model is *certain* that this is someone walking. Beliefs must sum to 1, so the least bad state
 takes everything. The surprise shows only in the number that was divided out, the likelihood. That
-is why both detectors raise alarms on likelihoods, and never on states.
+is why both papers raise alarms on likelihoods, and never on states.
 
 ### Hindsight has to wait
 

@@ -369,7 +369,7 @@ number added to every count before dividing, keeps everything possible at a pric
 Andrade, Blunsden and Fisher fit 10 states of 3 Gaussians to segments of 100 frames with 10
 features. That is 719 parameters for 1,000 numbers, and about three frames for each Gaussian. The
 paper does not say what keeps the variances from collapsing. Try it on pure noise of variance 1, for
-which the best possible score on unseen frames is −14.2 nats each.
+which the best possible average on unseen frames is −14.2 nats each.
 """
 
 # %%
