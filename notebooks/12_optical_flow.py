@@ -25,12 +25,20 @@ from checks import optical_flow as checks
 from course import scenes
 from course.showing import quoted, show_source, step_through
 from refimpl.plots import charts, pictures, style
-from refimpl.vision import filters, optical_flow, relaxation, resampling, robust_flow, smoothing
+from refimpl.vision import (
+    filters,
+    optical_flow,
+    relaxation,
+    resampling,
+    robust_flow,
+    smoothing,
+    steadying,
+)
 from refimpl.vision.block_median import block_median
 from refimpl.vision.optical_flow import ACCURATE, estimate_flow
 from refimpl.vision.pictures import to_grey
 from refimpl.vision.robust_flow import Constraint, Penalty
-from synthetic import crowd
+from synthetic import crowd, nuisance
 
 # %% [markdown]
 r"""
@@ -474,6 +482,36 @@ figure
 r"""
 With the second frame 15% darker, matching brightness invents motion all over the still ground.
 Matching texture is hardly affected.
+
+### The camera shakes
+
+A camera on a pole sways by a fraction of a pixel, and the whole scene seems to move. By the
+brightness constraint, each pixel then changes by its gradient times the shift, which outlines every
+edge and can fool the background model of chapter 9 too. But now all the pixels share *one* vector,
+so there are many equations for two unknowns, and no need of smoothness. `steadying.shift` solves
+them by reweighted least squares, so that things which really move count for little, and
+`moved_back` subtracts the change that the shift explains. Here the camera slips 0.4 pixels one way
+and 0.3 the other while the disc moves.
+"""
+
+# %%
+shaken = nuisance.shifted(second, right=0.4, down=-0.3)
+correction = steadying.shift(to_grey(shaken), to_grey(first))
+assert np.allclose(correction, [-0.4, 0.3], atol=0.1)
+
+figure, panels = style.new_figure(1, 2, (6.2, 2.2))
+views = {"shaken": shaken, "steadied": steadying.moved_back(shaken, *correction)}
+for axes, (name, view) in zip(panels, views.items(), strict=True):
+    difference = to_grey(view) - to_grey(first)
+    image = pictures.draw_map(axes, difference, name, cmap=style.DIVERGING, vmin=-30, vmax=30)
+figure.colorbar(image, ax=panels, label="grey levels")
+figure
+
+# %% [markdown]
+r"""
+Each panel is the second frame minus the first. Steadying finds the slip to within a tenth of a
+pixel, and leaves little but the disc and the noise. Like the tangent that it rests on, it is good
+for about a pixel.
 
 ## Exercises
 
