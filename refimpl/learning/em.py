@@ -7,13 +7,15 @@ An EM algorithm is an endless generator of `Step`s, the first of which holds the
 This module decides when to stop listening.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Generic, Literal, Self, TypeVar
 
 import numpy as np
 
 from refimpl.arrays import Array
+
+TIE = 1e-6  # nats; optima this close are the same one, with its parts numbered differently
 
 StopReason = Literal["converged", "max_iterations"]
 
@@ -80,3 +82,9 @@ def converge(
             break
         previous = step.objective
     return [fits[index] for index in sorted(fits)]
+
+
+def best(fits: Sequence[Fit[Model]]) -> int:
+    """The index of the highest objective. The first of a tie wins, so that rounding has no say."""
+    objectives = np.array([fit.objective for fit in fits])
+    return int(np.argmax(objectives >= objectives.max() - TIE))

@@ -38,8 +38,12 @@ def filter_step(predicted: Array, likelihood: Array) -> tuple[Array, Array]:
 
 
 def predict_step(filtered: Array, transition: Array) -> Array:
-    """Let one frame's time pass: P(state_t+1 = j | x_1..t) = Σ_i filtered_i · transition_ij."""
-    if transition.shape[-3:-2] == (1,):  # many beliefs share each matrix, so this is a product
+    """Let one frame's time pass: P(state_t+1 = j | x_1..t) = Σ_i filtered_i · transition_ij.
+
+    For one sequence that is `filtered @ transition`. Both lines below say the same for a batch.
+    """
+    shared = transition.ndim > 2 and transition.shape[-3] == 1
+    if shared:  # many beliefs have one matrix, and a true matrix product is ten times faster
         return (transition[..., 0, :, :].mT @ filtered.mT).mT
     return np.einsum("...i,...ij->...j", filtered, transition)
 

@@ -89,7 +89,7 @@ def initialise(points: Array, n_components: int, seed: Seed, diagonal: bool, pri
     memberships = kmeans.memberships(labels, weights[0], n_components)
     starts = from_labels(sample, memberships, diagonal, prior)
     trials = em.converge(steps(starts, sample, prior), TOLERANCE * len(sample), TRIAL_ITERATIONS)
-    return starts[np.argmax([trial.objective for trial in trials])]
+    return starts[em.best(trials)]
 
 
 def fit(

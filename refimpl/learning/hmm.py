@@ -84,7 +84,8 @@ def fit_each(
     steps = baum_welch.steps(HMM.stack(starts), n_starts * data, prior)
     least_gain = tolerance * np.tile([len(group) for group in frames], n_starts)
     fits = em.converge(steps, least_gain, max_iterations)
-    return [max(fits[k :: len(data)], key=lambda fit: fit.objective) for k in range(len(data))]
+    rivals = (fits[k :: len(data)] for k in range(len(data)))
+    return [each[em.best(each)] for each in rivals]
 
 
 def initialise(

@@ -80,6 +80,13 @@ def test_other_number_types(dtype):
     assert adjusted_rand_score(gmm.classify(model, points.astype(float)), HALVES) == 1
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_units_do_not_renumber_the_components(seed):
+    points = np.vstack([two_blobs(seed), two_blobs(seed + 1) + np.array([20, 0])])
+    plain, scaled = (gmm.fit(points * scale, 4, seed).model.means for scale in (1, 1e-3))
+    assert_allclose(1000 * scaled, plain, atol=1e-4)
+
+
 def test_distant_blobs_keep_their_own_variances():
     points = two_blobs() + 1e5 * HALVES[:, None]
     model = gmm.fit(points, 2, diagonal=True).model
