@@ -17,7 +17,7 @@ from refimpl.report.pictures import still_size
 from refimpl.wording import clock, count
 
 STILLS = 5  # of each example
-MOST_SHOWN = 12  # classes, from the largest
+MOST_SHOWN = 12  # classes
 SEGMENTATIONS = {
     "gaps": "at idle gaps",
     "handovers": "where one activity hands over to the next",

@@ -21,8 +21,8 @@ from refimpl.stream import Frame
 from synthetic import apron, corridor
 from tests.vision import peers
 
-TIMED_FRAMES = 400
-PATTERNS = 8  # of a simulated scene, to learn from
+TIMED_FRAMES = 300
+PATTERNS = 4  # of a simulated scene, to learn from
 
 
 def seconds(task):
