@@ -123,7 +123,7 @@ routes = np.array([visit.label for visit in film.truth])
 class_of = {route: mode(groups[routes == route].tolist()) for route in CLASSES}
 assert len(set(class_of.values()) - {-1}) == 6
 
-figure, grid = style.new_figure(2, 3, (7.5, 4.1))
+figure, grid = style.new_figure(2, 3, (6.4, 3.5))
 for axes, (route, k) in zip(grid.flat, class_of.items(), strict=True):
     visit = film.truth[np.argmax((groups == k) & (routes == route))]
     moments = np.linspace(visit.first_frame, visit.last_frame, 7, dtype=int)[1:-1]
@@ -232,7 +232,7 @@ def draw_crowd(t, top, middle, bottom):
     charts.draw_lines(bottom, np.arange(t + 1), {"": crowd_scores[: t + 1]}, **labels)
 
 
-step_through(draw_crowd, range(len(flow)), [150, 215, 290], "frame", panels=3, size=(2.9, 2))
+step_through(draw_crowd, range(len(flow)), [150, 215, 290], "frame", panels=3, size=(2.6, 1.8))
 
 [(first_alarm, _)] = metrics.stretches([verdict.alarm for verdict in crowd_verdicts])
 assert 200 <= first_alarm < 225

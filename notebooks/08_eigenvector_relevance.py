@@ -209,18 +209,18 @@ keep its heaps, try every $R$ from 0 to 1 in steps of 0.001, and see which is be
 
 # %%
 trials = np.linspace(0, 1, 1001)[:, None]
-for k in (1, 6):
+for k in (1, 15, 6):
     model = next(islice(relevance.steps(start, elements[k]), 4000, None))
     one, two = norm.pdf(elements[k, :, 0]), terms(model, elements[k, :, 0])[1]
     R = relevance.relevance_of(model)
     log_likelihoods = np.log((1 - trials) * one + trials * two / R).sum(axis=1)
     assert abs(trials[log_likelihoods.argmax(), 0] - R) < 0.001
     print(f"e{k + 1}: the search and EM agree on R = {R:.2f}")
-    assert R > 0.99
+    assert R > 0.99 or k == 15
 
 # %% [markdown]
 r"""
-They agree, but look at the second line. Given 4,000 steps, even $e_7$ comes out as wholly relevant.
+They agree, but look at the last line. Given 4,000 steps, even $e_7$ comes out as wholly relevant.
 Keep that in mind: we shall come back to it.
 
 ## The whole method

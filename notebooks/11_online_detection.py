@@ -28,6 +28,7 @@ from refimpl import behaviour
 from refimpl.behaviour import (
     anomaly,
     calibration,
+    chains,
     composite,
     detector,
     monitor,
@@ -379,12 +380,25 @@ Each of the six routes has a class of its own; we added the names afterwards. (W
 examples of each, the camera may also split a route in two, or set an unusual example aside.) Each
 picture shows the mean position of a chain's 20 states, starting from the large dot.
 
+A chain needs no k-means and no random start. Cut each pattern of the class into 20 equal slices of
+time, and fit state $q$ to slice $q$ of them all. One round of Baum-Welch (chapter 6) then lets the
+stages stretch and shrink. The corner of a transition table shows the shape: stay, or go on.
+"""
+
+# %%
+show_source(chains.initialise)
+print(learnt.model.classes.transition[class_of["near-end-to-office"], :4, :5].round(1))
+
+# %% [markdown]
+r"""
 Now ten new visits, three of them abnormal. `behaviour.watch` would take us straight from frames to
 verdicts. We go by its steps, to see inside: find the events, cut them into patterns, describe each
 frame, and let a `Monitor` read it. A monitor is just a `Belief` and a CUSUM level.
 """
 
 # %%
+show_source(monitor.Monitor.extend)
+
 test = film_corridor(patterns=10, anomalies=0.3, seed=1)
 seen = behaviour.observe(test.frames, CORRIDOR, BRISK).events["presence"]
 spans = patterns.cut("gaps", seen, model.event_classes, CORRIDOR, BRISK)
@@ -403,7 +417,7 @@ for truth, reading in zip(test.truth, readings, strict=True):
 r"""
 All ten come out right, though one small simulated run proves little. Step through the visit of
 someone who waits by the office door and slips in when another person comes out. The bars are the
-posterior of the classes.
+posterior of the classes, and frames count from the start of the visit.
 """
 
 # %%

@@ -31,7 +31,8 @@ def film_corridor(patterns: int, anomalies: float, seed: int) -> Film:
     pictures = map(halved, corridor.render(thinned, grey=True))
     frames = [Frame(n / CORRIDOR.frame_rate, picture) for n, picture in enumerate(pictures)]
     truth = [
-        Pattern(first // THINNING, last // THINNING, *rest) for first, last, *rest in run.patterns
+        Pattern(first // THINNING, last // THINNING, label, abnormal)
+        for first, last, label, abnormal in run.patterns
     ]
     return Film(frames, truth)
 
