@@ -347,7 +347,8 @@ figure
 r"""
 This is the paper's Fig. 2, for one run; the curve goes on falling far below the picture. The paper
 claims an alarm within 200 frames. `refimpl reproduce blocked-exit` tests that on ten runs of the
-whole picture, and counts the false alarms too.
+whole picture, and counts the false alarms too. There the paper's foreground mask is in use, which
+makes the drop much shallower, and the choice of threshold decides whether it is seen at all.
 
 ## How it fails
 

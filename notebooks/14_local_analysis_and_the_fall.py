@@ -298,8 +298,8 @@ but its threshold.
 ## Back to the question
 
 Now the whole default detector, with its thresholds set on held-out footage as in chapter 13. Each
-cue that has a map gives a **reading**: its largest value, and the place of that value. The
-verdict's place is that of the strongest such cue.
+cue that has a map gives a **reading**: its largest value, and the middle of the bright area
+around it. The verdict's place is that of the strongest such cue.
 """
 
 # %%
@@ -318,12 +318,13 @@ crowds.mark_event(axes, EVENT)
 crowds.mark_threshold(axes, 1)
 names = ["bank", "speed", "deviation", "slow_deviation"]
 lines = {name: [verdict.details[name] for verdict in verdicts] for name in names}
-charts.draw_lines(axes, frames, lines, xlabel="frame", ylabel="score", ylim=(-2, 10))
+charts.draw_lines(axes, frames, lines, xlabel="frame", ylabel="score", ylim=(-3, 13))
 figure
 
 # %% [markdown]
 r"""
-In so small a view the fall fills much of the picture, and the global bank feels it for a moment.
+The place lies behind the body, where the queue forms. In so small a view the
+fall fills much of the picture, and even the global bank feels it.
 `refimpl reproduce fall` runs ten falls in the whole picture, and gives each cue's share. Bear in
 mind that our fallen person is over two patches long, while the paper's event is smaller than one.
 

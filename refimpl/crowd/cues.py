@@ -9,9 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from scipy.ndimage import uniform_filter
+from scipy.ndimage import label, uniform_filter
 
 from refimpl.arrays import Array
+
+SUMMIT = 0.75  # of a map's largest value
 
 
 class Reading(NamedTuple):
@@ -61,3 +63,19 @@ def peak(values: Array, cell_size: int = 1) -> Reading:
     return Reading(
         float(values[row, column]), (cell_size * (column + 0.5), cell_size * (row + 0.5))
     )
+
+
+def summit(values: Array) -> Reading:
+    """The largest value of a map that is nowhere negative, and the middle of its hill's top.
+
+    A large event makes a broad hill, on which the single highest cell wanders from end to end.
+    """
+    top = values.max()
+    if top == 0:
+        return peak(values)
+    heights = values - SUMMIT * top
+    hills, _ = label(heights > 0)
+    rows, columns = np.nonzero(hills == hills.flat[values.argmax()])
+    weights = heights[rows, columns]
+    x, y = np.array([columns, rows]) @ weights / weights.sum() + 0.5
+    return Reading(float(top), (float(x), float(y)))

@@ -18,7 +18,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from refimpl.arrays import Array
-from refimpl.crowd.cues import Reading, moving_average, neighbourhood_mean, peak
+from refimpl.crowd.cues import Reading, moving_average, neighbourhood_mean, summit
 
 FLOW_CELLS, ENERGY_CELLS = 3, 5
 PRESENT = 5  # frames
@@ -41,7 +41,7 @@ class DeviationMap:
             yield np.sqrt(np.maximum(energy, 0))  # a running mean of zeros can round below 0
 
     def read(self, fields: Iterable[Array]) -> Iterator[Reading]:
-        return map(peak, self.maps(fields))
+        return map(summit, self.maps(fields))
 
 
 @dataclass(frozen=True)
