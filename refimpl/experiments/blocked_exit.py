@@ -8,10 +8,12 @@ import numpy as np
 
 from refimpl import crowd
 from refimpl.arrays import Array
+from refimpl.crowd.settings import GLOBAL
+from refimpl.crowd.thresholds import Margin, held_out_values
 from refimpl.experiments import crowd_trials as trials
 from refimpl.experiments import passage, topologies
 from refimpl.experiments.crowd_footage import Footage
-from refimpl.experiments.crowd_trials import FIRST_FULL_WINDOW, PAPER, Record
+from refimpl.experiments.crowd_trials import FIRST_FULL_WINDOW, PAPER, Find, Record
 from refimpl.experiments.form import Claim, Outcome, Plate, Table, seeds
 from refimpl.experiments.passage import Study, detection_cells, detection_header
 from refimpl.parallel import map_jobs
@@ -23,6 +25,9 @@ QUICK_DROP = 100  # frames
 N_CLUSTERINGS, QUICK_CLUSTERINGS = 30, 2
 PAPER_CLUSTERS, PAPER_SIZE = 13, (10, 10)
 ALIGNED = 0.9
+THREE_DEVIATIONS = Margin(3)
+PAPER_RULE = "the test runs before the event, as in the paper"
+PRESET_RULE = "held-out training frames, as in the preset"
 
 
 def preset_table(results: Study) -> Table:
@@ -93,9 +98,54 @@ def model_claims(counts: Sequence[int], eigenflow: Array, grid: topologies.Grid)
     ]
 
 
-def detection_claims(results: Study) -> list[Claim]:
-    finds = results.finds(SCENARIO, results.alone("published", "bank", SCENARIO))
-    normal = results.alone("published", "bank", "normal")
+def likelihoods(results: Study, scenario: str) -> Array:
+    """The published global analysis's L, shape (runs, T)."""
+    model, records = results.models["published"], results.records["published"][scenario]
+    return np.array([trials.likelihood(model, record)[0] for record in records])
+
+
+def thresholds(results: Study) -> dict[str, float]:
+    """Th_Ab is three deviations below normal. The rules differ in what they measure that on."""
+    gauge = trials.gauge_named(results.models["published"], "bank")
+    training = results.training.fields(crowd.PUBLISHED.preparation)
+    before = likelihoods(results, SCENARIO)[:, FIRST_FULL_WINDOW : results.plan.event]
+    seen = np.array([reading.value for reading in gauge.cue.read(training)])[GLOBAL.window :]
+    return {
+        PAPER_RULE: -THREE_DEVIATIONS.scale(-before)[1],
+        PRESET_RULE: -gauge.threshold,
+        "training frames, held out in fifths": -THREE_DEVIATIONS.scale(
+            held_out_values(GLOBAL, [training], n_folds=5, seed=0)
+        )[1],
+        "training frames, not held out": -THREE_DEVIATIONS.scale(seen)[1],
+    }
+
+
+def below(results: Study, threshold: float) -> tuple[list[Find | None], list[Record]]:
+    """What Eq. 5 finds with this threshold, and its records of the normal runs."""
+
+    def records(scenario: str) -> list[Record]:
+        alarms = likelihoods(results, scenario) < threshold
+        alarms[:, :FIRST_FULL_WINDOW] = False
+        pairs = zip(results.records["published"][scenario], alarms, strict=True)
+        return [record._replace(alarm=alarm) for record, alarm in pairs]
+
+    return results.finds(SCENARIO, records(SCENARIO)), records("normal")
+
+
+def threshold_table(results: Study, rules: dict[str, float]) -> Table:
+    rows: list[list[str | float]] = [
+        [rule, threshold, *detection_cells(*below(results, threshold), DEADLINES)]
+        for rule, threshold in rules.items()
+    ]
+    caption = (
+        "Global analysis with Th_Ab three deviations below the likelihood of different frames. The"
+        " foreground mask thins as the background model ages, which widens the held-out values."
+    )
+    return Table(caption, ["Measured on", "Th_Ab", *detection_header(DEADLINES)], rows)
+
+
+def detection_claims(results: Study, threshold: float) -> list[Claim]:
+    finds, normal = below(results, threshold)
     false, source = trials.false_alarms(normal), f"{PAPER}, Fig. 2"
 
     def in_time(text: str, deadline: int) -> Claim:
@@ -113,18 +163,16 @@ def detection_claims(results: Study) -> list[Claim]:
         Claim(
             source,
             "That threshold gives no false alarm",
-            f"{trials.false_alarm_text(normal)}, in {false.normal_frames:,} normal frames",
+            f"false alarms in {false.normal_frames:,} frames: {trials.false_alarm_text(normal)}",
             false.alarms == 0,
         ),
     ]
 
 
-def likelihood_plate(results: Study) -> Plate:
-    model, records = results.models["published"], results.records["published"][SCENARIO]
-    traces, thresholds = zip(*(trials.likelihood(model, each) for each in records), strict=True)
-    figure = crowds.likelihood_over_time(
-        np.array(traces), thresholds[0], FIRST_FULL_WINDOW, results.plan.event
-    )
+def likelihood_plate(results: Study, rules: dict[str, float]) -> Plate:
+    shown = {"Th_Ab by the paper's rule": rules[PAPER_RULE], "the preset's": rules[PRESET_RULE]}
+    runs = likelihoods(results, SCENARIO)
+    figure = crowds.likelihood_over_time(runs, shown, FIRST_FULL_WINDOW, results.plan.event)
     caption = "The counterpart of Fig. 2: global analysis with Q = 10, M = 3 and J = 10."
     return Plate("figure-2", caption, figure)
 
@@ -138,22 +186,25 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
     count = partial(topologies.count_clusters, features.segments)
     counts = map_jobs(count, starts, executor, "Clustering")
     eigenflow = trials.first_eigenflow(results.training)
+    rules = thresholds(results)
     arrows = crowds.flow_arrows({"First eigenflow": eigenflow})
     return Outcome(
         "A blocked exit",
-        f"{results.plan} The paper's claims are judged on its global analysis, with Th_Ab from"
-        " held-out training frames. Our features are standardised, so only differences of"
+        f"{results.plan} The paper's claims are judged on its global analysis, with Th_Ab set as"
+        " it sets it, in hindsight from the test runs before the event. The published preset has"
+        " only its training frames to go by. Our features are standardised, so only differences of"
         " likelihood compare with the paper's.",
-        [*model_claims(counts, eigenflow, grid), *detection_claims(results)],
+        [*model_claims(counts, eigenflow, grid), *detection_claims(results, rules[PAPER_RULE])],
         [
             preset_table(results),
             passage.ablation(results, SCENARIO, DEADLINES),
+            threshold_table(results, rules),
             variant_table(results, executor),
             *topologies.tables(grid),
         ],
         [
             Plate("figure-1", "The counterpart of Fig. 1. The exit is on the right.", arrows),
-            likelihood_plate(results),
+            likelihood_plate(results, rules),
         ],
         {
             "cluster_counts": counts,

@@ -55,7 +55,7 @@ class Plan(NamedTuple):
         return [Shot(self.crop, "normal", self.training, 0, first, *scene), *falls]
 
 
-FULL = Plan(MIDDLE, [*(Scene(d, 48.0) for d in (0.75, 1.5, 2.5, 4.0)), TINY], 1000, 350, 3)
+FULL = Plan(MIDDLE, [*(Scene(d, 48.0) for d in (0.75, 1.5, 2.5, 4.0)), TINY], 1000, 350, 5)
 QUICK = Plan(SMALL, [Scene(1.5, 48.0)], 200, 100, 1)
 
 
@@ -108,7 +108,8 @@ def flow_table(scenes: Sequence[Scene], exact: Sequence[Array], films: Sequence[
     rows = list(map(agreement, scenes, exact, films))
     caption = (
         f"Estimated against exact flow, over {COMPARED} frames. Speed and endpoint error are"
-        " medians in px per frame, over the cells that are mostly on people."
+        " medians in px per frame, over the cells that are mostly on people. Our background model"
+        " absorbs much of a dense, slow crowd, which leaves the published analysis little to see."
     )
     return Table(caption, header, rows)
 
@@ -140,11 +141,13 @@ def claims(results: dict[tuple[Scene, str], Trial]) -> list[Claim]:
             f"{variant}, " + (f"at {', '.join(each)} people/m²" if each else "at no density tried")
             for variant, each in working.items()
         ]
-        return Claim(f"{PAPER}, section 4.1", text, "; ".join(parts), bool(working[AS_PUBLISHED]))
+        in_densest = results[max(scenes), AS_PUBLISHED].works
+        return Claim(f"{PAPER}, section 4.1", text, "; ".join(parts), in_densest)
 
     scenes = list(dict.fromkeys(scene for scene, _ in results))
     large = [scene for scene in scenes if scene != TINY]
-    found = [claim("In a dense enough crowd, local analysis finds most falls", large)]
+    dense = "Local analysis finds most falls in a dense crowd (reproduced if so in our densest)"
+    found = [claim(dense, large)]
     if TINY in scenes:
         found.append(claim("It does so when the event is smaller than a block", [TINY]))
     return found

@@ -90,7 +90,8 @@ def preset_table(results: Study) -> Table:
         cells = detection_cells(placed, records["normal"], DEADLINES)
         rows.append([preset, *cells, trials.distances(results.finds("fall", records["fall"]))])
     caption = (
-        f"Both presets in full. A fall counts only if the alarm points within {BLOCK_SIDE} px."
+        "Both presets in full. A fall counts only if the alarm, at its peak, points within"
+        f" {BLOCK_SIDE} px of the middle of the body."
     )
     header = ["Preset", *detection_header(DEADLINES), "Px from the first alarm: median (range)"]
     return Table(caption, header, rows)
@@ -101,6 +102,7 @@ def claims(
 ) -> list[Claim]:
     n_models = len(local.likelihood.bank.regions) / local.swing.size
     normal, fallen = summarise(traces, after, np.mean)[1, 1]
+    calm, roused = np.mean([each.response[..., 1] for each in traces], axis=0).max(axis=1)
     swing = summarise(traces, after, np.std)[1, 1, 1]
     n_near, n_found = (
         sum(each.strongest <= 1 for each in traces),
@@ -127,8 +129,14 @@ def claims(
         ),
         Claim(
             f"{PAPER}, Fig. 4",
-            "The edge filter responds most close to the fall (reproduced if so in most runs)",
-            f"in the event's block or one that touches it in {n_near} of {len(traces)} runs",
+            "The edge filter's response rises in the block of the fall",
+            f"its mean over the runs peaks at {roused:.1f}, and at {calm:.1f} in normal flow",
+            bool(roused > calm),
+        ),
+        Claim(
+            f"{PAPER}, Fig. 4",
+            "No block elsewhere responds as strongly (reproduced if so in most runs)",
+            f"the strongest is in or touches the fall's block in {n_near} of {len(traces)} runs",
             2 * n_near > len(traces),
         ),
         Claim(
@@ -146,16 +154,18 @@ def plates(results: Study, local: LocalAnalysis, traces: Sequence[Traces]) -> li
     patches = {name[0]: (row, column + offset) for offset, name in enumerate(BLOCKS, -1)}
     picture = crowds.named_patches(plan.shots(seeds(2)[1])[-1].last_picture(), patches, BLOCK_SIDE)
     normal, fall = np.array([each.response for each in traces]).transpose(1, 3, 0, 2)
+    names = [f"{name.lower()} block" for name in BLOCKS]
     panels = {
-        "Someone falls": dict(zip(BLOCKS, fall, strict=True)),
-        "Normal flow": dict(zip(BLOCKS, normal, strict=True)),
+        "Someone falls": dict(zip(names, fall, strict=True)),
+        "Normal flow": dict(zip(names, normal, strict=True)),
     }
     frames = np.arange(-fall.shape[-1], 0) + plan.event + plan.after - 1
     return [
         Plate("figure-3", "The counterpart of Fig. 3: the first run's last frame.", picture),
         Plate(
             "figure-4",
-            "The counterpart of Fig. 4: the edge filter's mean over the runs, ± one deviation.",
+            "The counterpart of Fig. 4: the edge filter's mean over the runs, ± one deviation."
+            " It starts from 0 where the filter is switched on.",
             crowds.patch_responses(frames, panels, plan.event),
         ),
     ]

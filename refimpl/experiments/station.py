@@ -7,8 +7,6 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from refimpl import crowd
 from refimpl.crowd.analysis import Likelihood
 from refimpl.crowd.settings import GLOBAL
@@ -46,7 +44,7 @@ def claims(model: crowd.Model, record: Record) -> list[Claim]:
         Claim(
             f"{PAPER}, section 1 and Fig. 6",
             "A normal crowd that walks in several directions raises no false alarm",
-            trials.false_alarm_text([record]),
+            f"false alarms in {len(record.alarm):,} frames: {trials.false_alarm_text([record])}",
             not record.alarm.any(),
         ),
     ]
@@ -70,7 +68,7 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
         ("the paper's", "21.377", "9.51"),
     ]
     arrows = crowds.flow_arrows({"First eigenflow": trials.first_eigenflow(training)})
-    trace = crowds.likelihood_over_time(likelihood[np.newaxis], threshold, FIRST_FULL_WINDOW)
+    trace = crowds.likelihood_over_time(likelihood[None], {"Th_Ab": threshold}, FIRST_FULL_WINDOW)
     return Outcome(
         "A station concourse",
         "The paper's station is real footage that is not available. This one is simulated: six"
@@ -81,7 +79,9 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
         claims(*results[0]),
         [
             Table(
-                "The test sequence.", ("Detector", "False alarms", "Top score (1 alarms)"), alarms
+                "The test sequence.",
+                ("Detector", "False alarms", "Top score; 1 is the threshold"),
+                alarms,
             ),
             Table(
                 "The likelihood in Fig. 6. Our features are standardised, so means do not compare.",

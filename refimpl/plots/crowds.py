@@ -73,13 +73,14 @@ def flow_arrows(fields: Mapping[str, Array]) -> style.Picture:
 
 
 def likelihood_over_time(
-    runs: Array, threshold: float, first: int, event: int | None = None
+    runs: Array, thresholds: Mapping[str, float], first: int, event: int | None = None
 ) -> style.Picture:
     """The (runs, T) likelihoods from frame `first` on."""
     figure, axes = style.new_figure(size=(8, 3.2))
     name = f"mean of {len(runs)} runs ± one deviation" if len(runs) > 1 else "likelihood"
     draw_runs(axes, np.arange(first, runs.shape[1]), runs[:, first:], name)
-    mark_threshold(axes, threshold)
+    for (rule, threshold), dashes in zip(thresholds.items(), charts.DASHES[1:], strict=False):
+        axes.axhline(threshold, color=style.INK, linewidth=0.9, linestyle=dashes, label=rule)
     if event is not None:
         mark_event(axes, event)
     charts.label(axes, xlabel="frame", ylabel=LIKELIHOOD)
@@ -129,7 +130,7 @@ def speed_against_density(
 
 def flow_agreement(picture: Pixels, fields: Mapping[str, Array]) -> style.Picture:
     """A frame, and named fields of it to one scale."""
-    figure, row = style.new_figure(1, 1 + len(fields), (3.3 * (1 + len(fields)), 3), sharey=True)
+    figure, row = style.new_figure(1, 1 + len(fields), (3.3 * (1 + len(fields)), 3.4), sharey=True)
     draw_picture(row[0], picture, title="frame")
     longest = max(float(np.linalg.norm(field, axis=-1).max()) for field in fields.values())
     for axes, (title, field) in zip(row[1:], fields.items(), strict=True):
