@@ -28,12 +28,15 @@ class Accumulation:
 
     def levels(self, level: float, evidence: Evidence) -> Array:
         """Q_t at each frame, given its value before the first of them."""
-        t, latest, normalised, _ = evidence
-        changes = np.where(t > 1, (latest - normalised) / np.maximum(t - 1, 1), normalised)
-        rates = np.where(t > 1, self.rate, 1)
-        pairs = zip(rates.tolist(), changes.tolist(), strict=True)
-        values = accumulate(pairs, lambda q, x: (1 - x[0]) * q + x[0] * x[1], initial=level)
-        return np.array(list(values)[1:])
+        levels = []
+        for t, latest, normalised in zip(*(part.tolist() for part in evidence[:3]), strict=True):
+            if t == 1:
+                level = normalised
+            else:
+                change = (latest - normalised) / (t - 1)  # l_t − l_t-1, written without l_t-1
+                level = (1 - self.rate) * level + self.rate * change
+            levels.append(level)
+        return np.array(levels)
 
     def scores(self, levels: Array, t: Indices) -> Array:
         """Higher is more abnormal, so Eq. 17 reads score > −Th_A."""

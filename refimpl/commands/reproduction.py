@@ -39,7 +39,10 @@ def reproduce(
         names = ", ".join([*EXPERIMENTS, ALL])
         raise ValueError(f"there is no experiment {experiment!r}; choose from {names}")
     with replacing(page) as draft:
-        outcomes = {name: _run(name, folder / name, quick, executor) for name in EXPERIMENTS}
+        outcomes = {
+            name: _run(name, folder / writing.FOLDER / name, quick, executor)
+            for name in EXPERIMENTS
+        }
         draft.write_text(writing.summary(outcomes, quick), encoding="utf-8")
     return Reproduction(outcomes, page)
 

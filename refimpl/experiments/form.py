@@ -33,9 +33,14 @@ class Table(NamedTuple):
 
 
 class Plate(NamedTuple):
-    name: str  # the file is NAME.png
+    name: str
     caption: str
     figure: Figure
+    photographic: bool = False  # such a figure is ten times smaller as a JPEG
+
+    @property
+    def file(self) -> str:
+        return f"{self.name}.{'jpg' if self.photographic else 'png'}"
 
 
 @dataclass(frozen=True)

@@ -156,7 +156,10 @@ def plates(
         pictures.append(("clustering", "published", steps))
     return [
         Plate(
-            f"{name}-{preset}", f"Simulated, {preset} preset; after {scene.sources[name]}.", figure
+            f"{name}-{preset}",
+            f"Simulated, {preset} preset; after {scene.sources[name]}.",
+            figure,
+            photographic=name == "behaviours",
         )
         for name, preset, figure in pictures
     ]

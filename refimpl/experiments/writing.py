@@ -12,6 +12,11 @@ import numpy as np
 from refimpl.experiments.form import Outcome, Table
 
 PAGE, DATA = "results.md", "results.json"
+FOLDER = "experiments"  # beside the page of all experiments, with a folder for each
+SIMULATED = (
+    "The papers' footage is not available, so every result here is from a simulation. A claim that"
+    " is not reproduced may still hold on the authors' data. A few rows are this project's goals."
+)
 QUICK = "**This was a quick run, with too few trials to settle any claim.**"
 
 
@@ -42,7 +47,7 @@ def section(outcome: Outcome, folder: str) -> list[str]:
         for source, claim, result, reproduced in outcome.claims
     ]
     claims = Table(f"{tally([outcome])}.", ("Source", "Claim", "Our result", "Verdict"), rows)
-    pictures = [f"![{name}]({folder}{name}.png)\n\n{text}" for name, text, _ in outcome.plates]
+    pictures = [f"![{p.name}]({folder}{p.file})\n\n{p.caption}" for p in outcome.plates]
     return [outcome.method, *map(table, [claims, *outcome.tables]), *pictures]
 
 
@@ -52,11 +57,12 @@ def page(outcome: Outcome, quick: bool) -> str:
 
 
 def summary(outcomes: Mapping[str, Outcome], quick: bool) -> str:
-    """One page for several experiments, each of which is in a folder of its name."""
-    parts = ["# The papers' claims", *quick * [QUICK], f"{tally(list(outcomes.values()))}."]
+    """One page for several experiments, whose own files are under `FOLDER`."""
+    total = f"{tally(list(outcomes.values()))}. {SIMULATED}"
+    parts = ["# The papers' claims", *quick * [QUICK], total]
     for name, outcome in outcomes.items():
         command = f"`refimpl reproduce {name}{quick * ' --quick'}`"
-        parts += [f"## {outcome.title}", command, *section(outcome, f"{name}/")]
+        parts += [f"## {outcome.title}", command, *section(outcome, f"{FOLDER}/{name}/")]
     return "\n\n".join(parts) + "\n"
 
 
@@ -80,5 +86,5 @@ def write(outcome: Outcome, quick: bool, folder: Path) -> None:
     text = json.dumps(plain(record | results), indent=1, ensure_ascii=False)
     (folder / DATA).write_text(text + "\n", encoding="utf-8")
     (folder / PAGE).write_text(page(outcome, quick), encoding="utf-8")
-    for name, _, figure in outcome.plates:
-        figure.savefig(folder / f"{name}.png")
+    for plate in outcome.plates:
+        plate.figure.savefig(folder / plate.file)

@@ -9,11 +9,11 @@ def test_all_writes_one_page_and_a_folder_for_each(tmp_path, monkeypatch, capsys
     assert main(["reproduce", "all", "--quick", "-o", str(tmp_path)]) == 0
     assert "early: 2 of 2 claims reproduced" in capsys.readouterr().out
     page = (tmp_path / "results.md").read_text(encoding="utf-8")
-    assert "](early/decisions.png)" in page
+    assert "](experiments/early/decisions.png)" in page
     assert "a quick run" in page
-    names = sorted(path.name for path in (tmp_path / "early").iterdir())
+    names = sorted(path.name for path in (tmp_path / "experiments/early").iterdir())
     assert names == ["decisions.png", "results.json", "results.md"]
-    data = json.loads((tmp_path / "early/results.json").read_text(encoding="utf-8"))
+    data = json.loads((tmp_path / "experiments/early/results.json").read_text(encoding="utf-8"))
     shares = data["numbers"]["shares by frame"]
     by_ml, by_test = (sum(shares[rule]["wrong"]) for rule in ("ML", "Likelihood ratio test"))
     assert by_test < by_ml / 2
