@@ -25,6 +25,7 @@ NEIGHBOUR_SHARE = 0.05  # a pattern's local scale is the distance that takes in 
 LENIENCE = 1.25  # the mean route of a small group is uncertain, so it may join from further away
 ROUNDS = 3  # rare patterns that resemble each other come to light a few at a time
 FEWEST_TO_JUDGE = 6  # in a smaller class, the rest are too few to call a variant odd
+MANY_ODD = 1 / 3  # of a class
 FAR_OUT = 3.0  # however noisy the footage, a peak under this many medians is not surprising
 
 
@@ -37,7 +38,7 @@ class Settings:
     farthest: float = 19.5  # and those further apart than this are not
     scales_apart: float = 2.5  # in between, the limit is this many local scales
     rare_share: float = 0.075  # a rare class has less than this share of the patterns
-    suspect_share: float = 0.09  # or than this, if some of its patterns were set aside,
+    suspect_share: float = 0.09  # or than this, if many of its patterns were set aside,
     rare_ratio: float = 0.7  # and less than this much of the size of the usual class
     n_states: int = 20
     deviations: tuple[float, ...] = (9.0, 4.0, 1.3, 6.5, 1.0, 1.0)  # added to every state's
@@ -75,9 +76,12 @@ def group(distances: Array, settings: Settings) -> Indices:
 def without_rare_classes(labels: Indices, odd: Mask, settings: Settings) -> Indices:
     """Mark the odd patterns and the members of rare classes RARE, and renumber the rest.
 
-    A class that held odd patterns may be no more than a heap of anomalies, and has to be larger.
+    A class in which many patterns were odd may be a mere heap of anomalies, and has to be larger.
+    A few are no such sign: an anomaly often joins the normal class that it resembles.
     """
-    share = np.where(np.isin(labels, labels[odd]), settings.suspect_share, settings.rare_share)
+    together = labels[:, None] == labels
+    suspect = (together & odd).sum(axis=1) > MANY_ODD * together.sum(axis=1)
+    share = np.where(suspect, settings.suspect_share, settings.rare_share)
     labels = np.where(odd, RARE, labels)
     sizes = (labels[:, None] == labels).sum(axis=1)
     usual = np.median(sizes[labels != RARE])

@@ -51,10 +51,10 @@ def test_a_chain_tells_a_route_from_its_reverse():
 
 
 def test_small_classes_are_rare_and_a_suspect_class_must_be_larger():
-    labels = np.repeat([0, 1, 2, 3, 4], [30, 29, 7, 5, 9])
-    odd = np.arange(80) >= 78
+    labels = np.repeat([0, 1, 2, 3, 4], [28, 27, 9, 5, 11])
+    odd = np.isin(np.arange(80), [62, 63, 76, 77, 78, 79])  # 7 are left of classes 2 and 4
     kept = routes.without_rare_classes(labels, odd, routes.DEFAULT)
-    assert kept.tolist() == np.repeat([0, 1, 2, RARE], [30, 29, 7, 14]).tolist()
+    assert kept.tolist() == np.repeat([0, 1, 2, RARE], [28, 27, 7, 18]).tolist()
     equals = np.arange(40) // 2
     assert (routes.without_rare_classes(equals, equals < 0, routes.DEFAULT) == equals).all()
 
