@@ -184,3 +184,8 @@ def test_parameter_counts_are_xiang_and_gong_s():
 def test_bad_input_is_named(points, n_components, message):
     with pytest.raises(ValueError, match=message):
         gmm.fit(points, n_components)
+
+
+def test_each_model_of_a_stack_has_its_own_log_prior():
+    stack, prior = random_hmm(np.random.default_rng(0), 3, 2).mixtures, Prior(2, 0.1, 5, 3.0)
+    assert_allclose(gmm.log_prior(stack, prior), [gmm.log_prior(stack[k], prior) for k in range(3)])

@@ -161,3 +161,19 @@ def test_bad_input_is_named(sequences, message):
 def test_scoring_checks_the_width():
     with pytest.raises(ValueError, match="has 1 features, but 2 are expected"):
         hmm.log_likelihood(random_hmm(np.random.default_rng(0)), [NOISE])
+
+
+@pytest.mark.parametrize("size", ["n_states", "n_mixtures", "n_starts"])
+def test_sizes_must_be_positive(size):
+    with pytest.raises(ValueError, match=f"{size} is 0"):
+        hmm.fit([NOISE], **({"n_states": 2} | {size: 0}))
+
+
+def test_the_seed_alone_decides_even_when_frames_are_sampled():
+    data = [np.random.default_rng(0).normal(size=(hmm.KMEANS_FRAMES + 500, 2))]
+    unset, zero, one = (
+        hmm.fit(data, 3, max_iterations=1, **seed).model.means
+        for seed in ({}, {"seed": 0}, {"seed": 1})
+    )
+    assert np.array_equal(unset, zero)
+    assert not np.array_equal(zero, one)

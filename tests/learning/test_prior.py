@@ -63,3 +63,7 @@ def test_collapse_without_a_floor_is_refused(shape):
     moments = Moments(np.ones(1), np.zeros((1, 1)), np.zeros(shape))
     with pytest.raises(ValueError, match="collapsed"):
         priors.estimate_gaussians(moments, moments.mean, np.ones(shape), priors.MAXIMUM_LIKELIHOOD)
+
+
+def test_a_tiny_rounding_step_still_counts():
+    assert floor_of(1e-6 * np.array([0, 2, 2, 4, 20])) == pytest.approx(4e-12 / 3, rel=1e-9, abs=0)
