@@ -163,13 +163,14 @@ figure
 
 # %% [markdown]
 r"""
-Each grey band is a visit. The seven ordinary ones stay under the threshold, which the camera chose
-for itself. The other three pass it: someone who leaves the office and turns back, someone who
+Each grey band is a visit. The seven ordinary ones stay under the dashed threshold, which the camera
+chose for itself. The other three pass it: someone who leaves the office and turns back, someone who
 loiters, and someone who sneaks in. It had never seen any of those things.
 
 Here is the last of them, frame by frame. The boxes are what the camera has picked out from the
-background, coloured by their kind (chapter 10). If you are running the notebook, there is a slider under the strip; every strip in the
-course has one.
+background, coloured by their kind (chapter 10), and under each picture is the score so far. That
+score now adds up surprise over many frames, so it is not on the scale of our first example. If you
+are running the notebook, there is a slider under the strip; every strip in the course has one.
 """
 
 # %%
@@ -256,9 +257,9 @@ Two rows are the same, and they are the first half of this course. A **hidden Ma
 is a probability distribution for sequences, which knows about order. **Spectral clustering** sorts
 sequences into groups without being told how many there are.
 
-Each detector comes in two **presets**. `PUBLISHED` follows its paper. `DEFAULT`, which you have just
-watched, departs from it where something else works better. The chapters build the published method
-first, and then show you what goes wrong with it.
+Each detector comes in two **presets**. `PUBLISHED` follows its paper, as the table does. `DEFAULT`,
+which you have just watched, departs from it where something else works better. The chapters build
+the published method first, and then show you what goes wrong with it.
 
 ## How it fails
 

@@ -421,10 +421,11 @@ once, and they all advance together. `batches.pack` groups sequences of similar 
 shorter ones; a padded frame gets likelihood 1 in every state, so it changes no total.
 
 A single long sequence has no companions, but it can be cut into about $\sqrt{T}$ chunks that run
-side by side. The snag is that a chunk's first belief depends on the chunk before. So `chunks` runs
-every chunk once from each possible first state, joins those summaries in a short pass over the
-chunks, and then runs them all again from the right beliefs. That is three loops of about $\sqrt{T}$
-steps in place of one of $T$, and it is exact.
+side by side. The snag is that a chunk's first belief depends on the chunk before. But a filter
+forgets: after some dozens of frames its belief no longer depends on how it began. So `chunks` runs
+every chunk from a guess, and then again from where the chunk before it ended, until the two runs
+agree. That is little more than one loop of about $\sqrt{T}$ steps in place of one of $T$, and it is
+exact.
 """
 
 # %%

@@ -224,8 +224,9 @@ $$ \text{Ncut} = 1 - \frac{e^\top \bar{W} e}{e^\top e}, \qquad \bar{W} = L^{-1/2
 $\bar{W}$ is the **normalised** matrix, Xiang and Gong's Eq. 7. So far nothing has changed. Now
 *relax*: let $f$ take any values, not only two. Write $e$ as a sum of the eigenvectors of $\bar{W}$,
 and the fraction becomes a weighted mean of their eigenvalues. The largest is $\lambda_1 = 1$, for
-$e_1 \propto L^{1/2} \mathbf{1}$, which is a constant $f$ and no split at all. Our third sum says
-that $e$ is at right angles to $e_1$. So the best choice left is $e_2$, and
+$e_1 \propto L^{1/2} \mathbf{1}$, where $\mathbf{1}$ is a vector of ones. That is a constant $f$,
+and no split at all. Our third sum says that $e$ is at right angles to $e_1$. So the best choice
+left is $e_2$, and
 
 $$ \text{Ncut} \ge 1 - \lambda_2 \quad \text{for every split.} $$
 
@@ -284,10 +285,11 @@ figure
 
 # %% [markdown]
 r"""
-The clips have become 36 points on three rays from the origin (the cross), and almost any method can finish the
-job. The library uses **Ward's method** on the unit rows: start with every point alone, and keep
-merging the two groups whose union adds least to the k-means cost, until $K$ remain. It needs no
-random start.
+On the left, the gap follows the third eigenvalue. On the right are the rows of $X$, without $e_1$,
+whose elements all have one sign. The clips have become 36 points on three rays from the origin (the
+cross), and almost any method can finish the job. The library uses **Ward's method** on the unit
+rows: start with every point alone, and keep merging the two groups whose union adds least to the
+k-means cost, until $K$ remain. It needs no random start.
 
 To mark the result we cannot compare labels directly, since the camera's group 0 may be our kind 2.
 `agreement.contingency` counts the clips of each true kind (row) in each found group (column), and
@@ -316,11 +318,12 @@ $$ J = \sum_{i=1}^{N} \sum_{j=1}^{C} \frac{Z_{ij}^2}{\max_k Z_{ik}^2}, $$
 where $C$ is the number of eigenvectors in use. A row along an axis, such as $(0, 3)$, costs 1. A
 row between two axes, such as $(2, 2)$, costs 2. So $J \ge N$, with equality for a perfect alignment.
 
-Any rotation can be built from turns in the plane of two axes. Take a unit row whose largest element
-is $z_a$; it costs $1/z_a^2$. Turning by a small angle $\theta$ in the plane of axes $a$ and $b$
-changes $z_a$ to $z_a \cos\theta + z_b \sin\theta$. Differentiating twice at $\theta = 0$ gives the
-cost a slope of $-2 z_b / z_a^3$ and a curvature of $2/z_a^2 + 6 z_b^2 / z_a^4$. Add these up over
-the rows, and step to the bottom of that parabola: $\theta = -\text{slope} / \text{curvature}$.
+Any rotation can be built from turns in the plane of two axes. Take a unit row $z$ whose largest
+element is $z_a$, on axis $a$; it costs $1/z_a^2$. Turning by a small angle $\theta$ in the plane of
+axes $a$ and $b$ changes $z_a$ to $z_a \cos\theta + z_b \sin\theta$. Differentiating twice at
+$\theta = 0$ gives the cost a slope of $-2 z_b / z_a^3$ and a curvature of
+$2/z_a^2 + 6 z_b^2 / z_a^4$. Add these up over the rows, and step to the bottom of that parabola:
+$\theta = -\text{slope} / \text{curvature}$.
 """
 
 # %%
@@ -432,8 +435,9 @@ figure
 
 # %% [markdown]
 r"""
-A clip of 20 frames may hold no visitor at all, and then nothing can say which kind it is. The
-method still returns groups, with no warning. Always look at some members of each.
+Each grey dot is one recording of 36 clips, and 1 is a perfect grouping. A clip of 20 frames may
+hold no visitor at all, and then nothing can say which kind it is. The method still returns groups,
+with no warning. Always look at some members of each.
 
 ## Exercises
 

@@ -46,9 +46,10 @@ np.set_printoptions(precision=3, suppress=True)
 r"""
 ## The 80 sequences
 
-The paper's test, its Fig. 4, needs no video. Make four MOHMMs at random, each with four states and
-four features. Draw 20 sequences of 200 to 600 frames from each, shuffle them, and forget where they
-came from. Think of four kinds of visitor to the door, seen through four numbers a frame.
+The paper's test, its Fig. 4, needs no video. Make four MOHMMs at random (chapter 6's HMMs, in which
+each feature has its own Gaussian), each with four states and four features. Draw 20 sequences of
+200 to 600 frames from each, shuffle them, and forget where they came from. Think of four kinds of
+visitor to the door, seen through four numbers a frame.
 
 As in chapter 7, each of the $N = 80$ sequences gets a model, and swapping models gives the affinity
 $S$. The paper then normalises $S$ itself, with no distances or local scaling, to get $\bar{S}$. It
@@ -87,8 +88,8 @@ covariances and a weight, and BIC (the paper's Eq. 11) charges $\frac{1}{2} \log
 With $D = 4$, one more group costs 15 parameters, or 33 nats. With $D = 16$ it costs 153 parameters,
 or 335 nats, and the twelve dimensions of noise do nothing to earn that back.
 
-`mixtures.choose_by_bic` fits mixtures of 1 to $K_m$ Gaussians to the rows that it is given. Here
-it is on all 16 eigenvectors, and on just the first four. Lower is better.
+`mixtures.choose_by_bic` fits mixtures of 1 to $K_m$ Gaussians to the rows that it is given. Here it
+is, stopped at 8 to save time, on all 16 eigenvectors, and on just the first four. Lower is better.
 """
 
 # %%
@@ -120,7 +121,8 @@ The second says that they are two heaps. Mix the accounts, with a weight $R$ on 
 
 $$ p(e) = (1 - R) \underbrace{\mathcal{N}(e \mid 0, 1)}_{\text{one heap}} + R \underbrace{\left[ w \, \mathcal{N}(e \mid \mu_2, \sigma_2^2) + (1 - w) \, \mathcal{N}(e \mid \mu_3, \sigma_3^2) \right]}_{\text{two heaps}}. $$
 
-Here $w$ is the share of the first of the two heaps. Fit everything except the single Gaussian by
+Here $\mathcal{N}(e \mid \mu, \sigma^2)$ is a Gaussian density. The two heaps are Gaussians number 2
+and 3, and $w$ is the share of the first of them. Fit everything except the single Gaussian by
 maximum likelihood. The fitted $R$ is the **relevance**: the share of the elements that prefer the
 second account. An eigenvector is kept if $R \ge 0.5$ (Eq. 12 and 13). Two heaps are enough even if
 there are really four, since they only have to beat one.
@@ -203,8 +205,9 @@ $R$ is still under a half after 50 steps.
 
 ### Does EM find the best R?
 
-The definition of $R$ is that it maximises the likelihood. So let EM run until it stops moving,
-keep its heaps, try every $R$ from 0 to 1 in steps of 0.001, and see which is best.
+The definition of $R$ is that it maximises the likelihood. So let EM run until it stops moving, keep
+its heaps, try every $R$ from 0 to 1 in steps of 0.001, and see which is best. We do so for $e_2$,
+$e_{16}$ and $e_7$.
 """
 
 # %%

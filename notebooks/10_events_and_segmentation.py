@@ -179,12 +179,13 @@ quoted(frames[0].size, "19,200")
 
 # %% [markdown]
 r"""
-Someone walks away from the camera, stands at the card reader, and goes through the door. In the
-bottom row, white is a full history. While they walk it trails behind them, and while they stand it
-fills their outline. In the last column the open door is part of the blob. That is no mistake: "the
-door is open, with someone in it" is just the sort of thing that we want to notice. In the
-first column, a shirt as grey as the floor has broken one person into two events. A tracker would be
-in trouble, but for us it is just one more thing that normally happens.
+Someone walks away from the camera, stands at the card reader, and goes through the door. The top
+row has a box round each event, and the middle row is the mask. In the bottom row, white is a full
+history. While they walk it trails behind them, and while they stand it fills their outline. In the
+last column the open door is part of the blob. That is no mistake: "the door is open, with someone
+in it" is just the sort of thing that we want to notice. In the first column, a shirt as grey as the
+floor has broken one person into two events. A tracker would be in trouble, but for us it is just
+one more thing that normally happens.
 
 ## Classes of event
 
@@ -206,10 +207,11 @@ Now a frame can be described by $K_e$ numbers, however many blobs it has. In the
 
 $$ \mathbf{p}_t = [\, p_t^1, \dots, p_t^{K_e} \,], $$
 
-$p_t^k$ is the probability that an event of class $k$ happened in frame $t$. Each event is put in its
-most probable class, and contributes that class's responsibility $r$. A class with no event gets
+$p_t^k$ is the probability that an event of class $k$ happened in frame $t$. Each event is put in
+its most probable class, and contributes that class's responsibility $r$. A class with no event gets
 exactly 0. The paper does not say what two events of one class give. "At least one is real" is the
-opposite of "both are not", so the library takes $1 - (1 - r_1)(1 - r_2)$.
+opposite of "both are not", so the library takes $1 - (1 - r_1)(1 - r_2)$ for two responsibilities
+$r_1$ and $r_2$.
 
 ## Where does one visit end?
 
@@ -251,7 +253,8 @@ changes. Add up the event vectors as they arrive. Their running sum is a path in
 which runs straight while the same events go on, and turns when they change. So look for corners.
 
 The **relevance** of a point $v$ on the path, between an earlier point $u$ and a later point $w$, is
-the detour that it causes (it has nothing to do with the relevance of chapter 8):
+the detour that it causes, where $|v - u|$ is the distance from $u$ to $v$. (It has nothing to do
+with the relevance of chapter 8.)
 
 $$ \text{relevance}(v) = |v - u| + |w - v| - |w - u|. $$
 

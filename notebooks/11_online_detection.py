@@ -203,9 +203,10 @@ patterns that have few close neighbours, form a tiny class, or score far above t
 keeps everything, and so would learn the fault as normal.) The recursion also matched the search
 over all onsets.
 
-The strip shows a test clip whose scores turn erratic after frame 60. Until then, each change of
-state is a splash that soon drains away. Afterwards the splashes come faster than the leak, and the
-level passes the dashed threshold.
+The strip shows a test clip whose scores turn erratic after frame 60. Above is what each frame adds
+to the bucket or takes from it, and below is the level. Up to frame 60, each change of state is a
+splash that soon drains away. Afterwards the splashes come faster than the leak, and the level
+passes the dashed threshold.
 
 ### The two measures side by side
 
@@ -233,9 +234,10 @@ measures_at_onsets(ONSETS, traces, shown=40)
 
 # %% [markdown]
 r"""
-Eq. 16 sees the torch at frame 30, and misses the very same torch at frames 300 and 3,000. CUSUM
-sees all three. It rises more slowly on the right, by design: given long enough, chance alone would
-fill the bucket, so the library discounts the level once a pattern is longer than any in training.
+Each column is one of the three onsets, and each row a measure. Eq. 16 sees the torch at frame 30,
+and misses the very same torch at frames 300 and 3,000. CUSUM sees all three. It rises more slowly
+on the right, by design: given long enough, chance alone would fill the bucket, so the library
+discounts the level once a pattern is longer than any in training.
 
 The top left panel shows a second fault. $Q$ starts from $l_1$, which is a log-density and not a
 change in one, so the measure *begins* beyond its threshold. The paper ignores the first
@@ -343,8 +345,9 @@ patterns have a total probability of at most 1 for a hurrier, and so of at most 
 Now from pixels. The simulated corridor has six normal routes, between the office, the near end and
 the side doors. We film 24 visits and give them to `behaviour.learn` with no labels.
 
-The published preset would apply `profile.fit` to the event vectors of chapter 10. The default makes
-three changes, in the modules `routes` and `chains`, and keeps the rest of this chapter as it is.
+The published preset would apply `profile.fit` to the event vectors of chapter 10. The default keeps
+the composite model, CUSUM and the ratio test, and makes four changes, in the modules `routes` and
+`chains`.
 
 - A frame is described by its **outline**: the place, shape and size of what is there, and the age
   of the pattern.
@@ -353,6 +356,9 @@ three changes, in the modules `routes` and `chains`, and keeps the rest of this 
   A chain cannot make the move at all, so *every* later frame fits badly.
 - Outlines are in hundredths of the view, so "near" has a meaning without local scaling. Patterns
   are compared by swapping chains, and the nearest groups are joined until none is near.
+- CUSUM's scale is fixed at $s = 8$ nats, so the bucket leaks 4 nats a frame, and a frame counts for
+  at most 20. Look-alike patterns are held out together. The threshold is the level that 5% of the
+  held-out peaks pass, and at least 100 nats, which is 12.5 on the plots.
 """
 
 # %%
@@ -487,10 +493,11 @@ figure
 # %% [markdown]
 r"""
 The test turns some wrong answers into "not yet", and some right ones too. But at the paper's
-threshold it is still wrong in more than a tenth of all frames, and even a million does not cure it. The ratio is only as good as the model, which treats each frame as fresh evidence. A visitor
-who is a little taller than the few from whom a class was learnt is taller in *every* frame, and
-that one accident is counted dozens of times. So do not trust the class until the routes have
-parted. By the end of each visit, as we saw, it was right.
+threshold it is still wrong in more than a tenth of all frames, and even a million does not cure it.
+The ratio is only as good as the model, which treats each frame as fresh evidence. A visitor who is
+a little taller than the few from whom a class was learnt is taller in *every* frame, and that one
+accident is counted dozens of times. So do not trust the class until the routes have parted. By the
+end of each visit, as we saw, it was right.
 
 ### Abnormal means unfamiliar
 

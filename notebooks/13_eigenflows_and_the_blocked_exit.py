@@ -155,9 +155,9 @@ r"""
 ### The definition, and a short cut
 
 The definition asks for the eigenvectors of a $D \times D$ matrix, which costs about $D^3$ steps.
-With fewer fields than numbers in each, there is a cheaper way. If $u$ is an eigenvector of the
-$N \times N$ matrix $X X^\top$, with $X X^\top u = \lambda u$, then multiplying by $X^\top$ gives
-$X^\top X \,(X^\top u) = \lambda \,(X^\top u)$. So $X^\top u$ is an eigenflow, once its length is
+With fewer fields than numbers in each, there is a cheaper way. If $a$ is an eigenvector of the
+$N \times N$ matrix $X X^\top$, with $X X^\top a = \lambda a$, then multiplying by $X^\top$ gives
+$X^\top X \,(X^\top a) = \lambda \,(X^\top a)$. So $X^\top a$ is an eigenflow, once its length is
 made 1. The library takes whichever matrix is smaller. An eigenvector's sign is arbitrary, so the
 check ignores it.
 """
@@ -237,11 +237,11 @@ told which feature to watch, and that can learn a scene with several kinds of no
 models all the features, in four steps.
 
 1. Cut the training features into **segments** $W_n$ of 100 frames. Fit an HMM $B_n$ to each, with
-   $Q = 10$ states and a mixture of $M = 3$ Gaussians in each state (chapter 6).
+   10 states and a mixture of 3 Gaussians in each state (chapter 6).
 2. Write $L(W \mid B)$ for the log-likelihood per frame. Two segments are alike if each is probable
    under the other's model: $S_{ij} = \frac12 [L(W_j \mid B_i) + L(W_i \mid B_j)]$ (Eq. 3).
 3. Group the segments by self-tuning spectral clustering (chapter 7), which chooses the number $K$
-   of groups, and fit one HMM $M_k$ to each group. These are the **bank**.
+   of groups, and fit one HMM $M_k$ to each group. These are the **bank**, $M$.
 4. A new **window** $W$, the last 50 frames, is as normal as its best model says:
    $L(W \mid M) = \max_k L(W \mid M_k)$ (Eq. 4).
 """
@@ -263,10 +263,10 @@ figure
 
 # %% [markdown]
 r"""
-The diagonal stands out, and little else does. Each model has some 700 parameters for the 1,000
-numbers of its segment, so it half memorises them. And this crowd has only one kind of normal
-motion, so the groups mean little. The clustering earns its keep in a scene that has several, such
-as a platform with and without a train.
+Each square is $S_{ij}$ for two of the eight segments. The diagonal stands out, and little else
+does. Each model has some 700 parameters for the 1,000 numbers of its segment, so it half memorises
+them. And this crowd has only one kind of normal motion, so the groups mean little. The clustering
+earns its keep in a scene that has several, such as a platform with and without a train.
 
 By the definition, Eq. 4 runs the forward algorithm afresh over every window, 50 steps for each new
 frame. The library lets the forward pass run on, and averages the last 50 log-evidences $\log c_t$
@@ -297,8 +297,9 @@ r"""
 ## Where to put the threshold
 
 The alarm rings when $L(W \mid M)$ falls below a threshold $Th_{Ab}$ (Eq. 5), which the paper puts
-three standard deviations below normal. But which normal frames should be measured? The bank has
-half memorised its training frames, and finds them more probable than any new ones.
+three standard deviations below normal; we take "normal" to be the median. But which normal frames
+should be measured? The bank has half memorised its training frames, and finds them more probable
+than any new ones.
 
 So we **hold out** a part of the training footage, learn from the rest, and measure on that part.
 Each part, or **fold**, takes its turn. A fold is one long stretch, since a frame's neighbours are
@@ -416,9 +417,11 @@ to settle before it gives any field.
 
 A **cue** is any way of turning fields into a number that rises when something is wrong. We have met
 two, $-L$ and the residual. `crowd.learn` fits each cue of a preset, and uses held-out footage to
-give it a scale on which 1 is its threshold. `crowd.judge` takes the highest as the frame's
-**score**. The presets are listed in `refimpl.crowd.settings`. The default has a more forgiving bank
-with a shorter window, wider margins than three deviations, and three further cues from chapter 14.
+give it a scale on which 1 is its threshold, and usual values are 0 or less. `crowd.judge` takes the
+highest as the frame's **score**. By default an alarm, once raised, lasts until the score falls to
+0.5, so that it does not flicker. The presets are listed in `refimpl.crowd.settings`. The default
+has a more forgiving bank with a shorter window, wider margins than three deviations, and three
+further cues from chapter 14.
 """
 
 # %%

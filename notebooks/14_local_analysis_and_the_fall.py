@@ -91,8 +91,8 @@ a width of $W_s$ frames, the paper's Eq. 6 is
 
 $$ F(t) = \left| \frac{1}{W_s/2 + 1} \sum_{l = t - W_s/2}^{t} L(l) \;-\; \frac{1}{W_s/2} \sum_{l = t + 1}^{t + W_s/2} L(l) \right|. $$
 
-A patch's level cancels in the difference, and its wobble is averaged away. Try it by hand with
-$W_s = 4$, so that three frames are compared with the next two:
+Here $L(l)$ is a patch's $L$ at frame $l$. Its level cancels in the difference, and its wobble is
+averaged away. Try it by hand with $W_s = 4$, so that three frames are compared with the next two:
 
 | $L$ | Before | After | $F$ |
 |---|---|---|---|
@@ -125,9 +125,9 @@ print("They agree in every patch, 100 frames apart.")
 
 # %% [markdown]
 r"""
-Step through it. Above, the two bars are the means that are being compared in the patch of the fall.
-Below is the response of every patch, divided by that patch's **swing**, the standard deviation of
-its $L$ in training, so that one threshold can serve them all.
+Step through it. Above, the two orange bars are the means that are being compared in the patch of
+the fall. Below is the response of every patch, divided by that patch's **swing**, the standard
+deviation of its $L$ in training, so that one threshold can serve them all.
 """
 
 # %%
@@ -233,11 +233,12 @@ its flow, and measure a new flow in deviations from the mean:
 $$ z_u = \frac{\bar u - \mu_u}{\sigma_u}, \qquad z_v = \frac{\bar v - \mu_v}{\sigma_v}, \qquad
 \text{map} = \sqrt{\text{mean of } z_u^2 + z_v^2 \text{ over the } 5 \times 5 \text{ cells around}}. $$
 
-The bar is an average over 3 × 3 cells and the last $W$ frames, and it is what makes this work. A
-passer-by's quirks last a moment and average out; a fall stays. By hand: suppose that a cell's $u$
-is 0.8 ± 0.4 from frame to frame, and takes a fresh value every 2 frames. A standstill is then only
-$z = -2$, which is seen every few seconds. The mean of 50 frames holds 25 independent values, so its
-deviation is $0.4/\sqrt{25} = 0.08$, and the same standstill is $z = -10$.
+The bar in $\bar u$ and $\bar v$ is an average over 3 × 3 cells and the last $W$ frames, and it is
+what makes this work. A passer-by's quirks last a moment and average out; a fall stays. By hand:
+suppose that a cell's $u$ is 0.8 ± 0.4 from frame to frame, and takes a fresh value every 2 frames.
+A standstill is then only $z = -2$, which is seen every few seconds. The mean of 50 frames holds 25
+independent values, so its deviation is $0.4/\sqrt{25} = 0.08$, and the same standstill is
+$z = -10$.
 
 An average over time need not be summed afresh. `moving_average` adds the newest value to a running
 total and takes off the oldest, so a window of 50 costs no more than one of 5.
@@ -267,9 +268,10 @@ assert quick_maps[EVENT + 10].max() > slow_maps[EVENT + 10].max()
 
 # %% [markdown]
 r"""
-The short window answers sooner, and the long one in the end more strongly. The default preset uses
-both: the first suits people who break into a run, and the second a fall. Unlike the edge filter,
-the map stays lit for as long as the person stays down.
+The upper row has the short window and the lower row the long one, on one colour scale. The short
+window answers sooner, and the long one in the end more strongly. The default preset uses both: the
+first suits people who break into a run, and the second a fall. Unlike the edge filter, the map
+stays lit for as long as the person stays down.
 
 Two details in `deviation` keep it from crying wolf. A corner where nothing moved in training would
 have $\sigma = 0$, so deviations are smoothed over space and given a floor. And `lasting` never lets
@@ -298,8 +300,9 @@ but its threshold.
 ## Back to the question
 
 Now the whole default detector, with its thresholds set on held-out footage as in chapter 13. Each
-cue that has a map gives a **reading**: its largest value, and the middle of the bright area
-around it. The verdict's place is that of the strongest such cue.
+cue that has a map gives a **reading**: its largest value, and the middle of the hilltop round it,
+which is the connected cells that pass three quarters of that value (`cues.summit`). The verdict's
+place is that of the strongest such cue.
 """
 
 # %%

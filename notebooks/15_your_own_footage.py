@@ -104,8 +104,8 @@ found. Look at them before you go on. If the classes make no sense to you, neith
 ## Detect, and read the report
 
 `detect` gives every frame a **score**, which is higher the more abnormal the frame is, and raises
-an **alarm** when the score passes the threshold. In a terminal it is
-`refimpl detect model.npz friday.mp4 -o results`. It writes:
+an **alarm** when the score passes the threshold. (A crowd alarm then lasts until the score falls to
+half of it.) In a terminal it is `refimpl detect model.npz friday.mp4 -o results`. It writes:
 
 | File | Holds |
 |---|---|
@@ -290,8 +290,8 @@ AUC on one event is an anecdote.
 few frames missed are all at the start. Move the label a little and the AUC moves too, so the delay
 is often the more useful figure.
 
-**Normal frames are many.** A false alarm rate of 1% looks tiny on this plot. At 25 frames a second
-it is over 14 minutes of alarm a day. If real events are rare, most alarms will be false even so.
+**Normal frames are many.** A false alarm rate of 1% looks tiny on this plot. Yet it is over 14
+minutes of alarm a day. If real events are rare, most alarms will be false even so.
 
 ## What goes wrong with real cameras
 
@@ -341,9 +341,10 @@ figure
 
 # %% [markdown]
 r"""
-On the simulated clip, the model shrugs off the three everyday faults.
-It alarms at the last three, although the people did nothing unusual. **The detector finds
-what is new, and cannot know what is wrong.** Most trouble with real footage is of this kind:
+Each bar is the highest score of one version, and is blue if it raised no alarm. On the simulated
+clip, the model shrugs off the three everyday faults. It alarms at the last three, although the
+people did nothing unusual. **The detector finds what is new, and cannot know what is wrong.** Most
+trouble with real footage is of this kind:
 
 | You see | Likely cause | What to do |
 |---|---|---|

@@ -34,8 +34,10 @@ r"""
 ## The suspect
 
 Here is one round, for states that emit from diagonal Gaussians. The E-step gives $\gamma_t(i)$, the
-chance of state $i$ at frame $t$, and the expected number of each move. The M-step is three small
-functions. Read them as a reviewer would, and note anything that you doubt.
+chance of state $i$ at frame $t$, and $\xi_t(i, j)$, the chance of a move from $i$ to $j$ after it.
+For each sequence, `gammas` holds $\gamma$, of shape (T, Q), and `moves` holds $\sum_t \xi_t$, of
+shape (Q, Q). The M-step is three small functions. Read them as a reviewer would, and note anything
+that you doubt.
 """
 
 
@@ -190,8 +192,9 @@ assert verdict.smallest.stage == "variances" and "old means" in verdict.mistake
 r"""
 ## The third bug: one that heals itself
 
-The squares were taken about the means that came in. For any point $m$, the weighted mean square about
-it is the variance plus the square of its distance from the weighted mean $\mu$:
+The squares were taken about the means that came in. Take one state, with weights $\gamma_t$, and
+one feature $x_t$. For any point $m$, the weighted mean square about it is the variance plus the
+square of its distance from the weighted mean $\mu$:
 
 $$ \frac{\sum_t \gamma_t (x_t - m)^2}{\sum_t \gamma_t} = \sigma^2 + (\mu - m)^2. $$
 
