@@ -29,7 +29,7 @@ def progress_bar(
     description: str, total: int | None, unit: str, items: Iterable[Any] | None = None
 ) -> Any:
     """A bar that shows in a terminal or a notebook, and stays out of logs, pipes and workers."""
-    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+    watched = sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel")
     shown = watched and multiprocessing.parent_process() is None
     layout = "{desc}..." if total == 1 else None  # a single step has no progress to show
     return tqdm(

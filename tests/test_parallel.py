@@ -1,9 +1,12 @@
+import io
 import math
+import multiprocessing
 import os
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import ModuleType
 
 import pytest
 from tqdm import tqdm
@@ -68,3 +71,12 @@ def test_ctrl_c_stops_busy_workers_without_a_word():
         assert [child.stdout.readline(), child.stdout.readline()] == ["busy\n"] * 2
         os.killpg(child.pid, signal.SIGINT)
         assert child.communicate(timeout=30) == ("stopped\n", "")
+
+
+def test_the_bar_shows_in_a_notebook_but_not_where_a_kernel_is_merely_imported(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ipykernel", ModuleType("ipykernel"))
+    monkeypatch.setattr(multiprocessing, "parent_process", lambda: None)
+    for module, shown in ("io", False), ("ipykernel.iostream", True):
+        monkeypatch.setattr(sys, "stderr", type("Stream", (io.StringIO,), {"__module__": module})())
+        with parallel.progress_bar("Work", 2, "job"):
+            assert ("Work" in sys.stderr.getvalue()) == shown
