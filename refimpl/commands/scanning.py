@@ -21,7 +21,7 @@ from refimpl.report.overlay import annotated, overlay_size
 from refimpl.report.page import MAX_PICTURES, ClipResult
 from refimpl.stream import Frame, Verdict
 
-KEPT_WHOLE = 16  # frames; more wait for a verdict only while the picture is frozen
+KEPT_WHOLE = 32  # frames; local analysis holds 28, and more wait only while the picture is frozen
 REDUCED_SIDE = 640
 
 
