@@ -10,7 +10,6 @@ from refimpl.arrays import Array, Seed
 from refimpl.learning import hmm
 from refimpl.learning.prior import Prior, variance_floor
 
-PSEUDO_COUNT = 0.01  # a move that one sequence never made must stay possible for another
 WILD_SHARE = 0.05  # of the sequences
 
 
@@ -42,7 +41,7 @@ class Modelling:
         least = variance_floor(frames)
         variance = np.maximum(frames.clip(*usual_range(sequences)).var(axis=0), least)
         floor = np.maximum(least, self.relative_floor * variance).clip(min=self.absolute_floor)
-        return Prior(PSEUDO_COUNT, floor, self.shrinkage, variance)
+        return Prior(hmm.PSEUDO_COUNT, floor, self.shrinkage, variance)
 
     def fit(
         self, groups: Sequence[Sequence[Array]], n_states: int, prior: Prior, seed: Seed

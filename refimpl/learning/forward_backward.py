@@ -76,7 +76,7 @@ def scaled_posterior(
     correction = ahead * (present / normaliser)
     pairs = np.einsum("t...i,t...j->...ij", past.filtered[:-1], correction[1:])
     return Posterior(
-        log_likelihood=total_log_evidence(past.evidence, log_peaks),
+        log_likelihood=log_evidence(past.evidence, log_peaks).sum(axis=0),
         filtered=past.filtered,
         smoothed=past.predicted * correction,
         transition_counts=transition * pairs,
@@ -90,29 +90,29 @@ def forward(start: Array, transition: Array, likelihoods: Array) -> Belief:
     return collect(forward_steps(start, transition, likelihoods), like=likelihoods)
 
 
-def total_log_evidence(evidence: Array, log_peaks: Array) -> Array:
-    """Σ_t log p(x_t | x_1..t-1), with the peaks that were divided out put back."""
-    return (np.log(evidence[..., 0]) + log_peaks).sum(axis=0)
+def log_evidence(evidence: Array, log_peaks: Array) -> Array:
+    """log p(x_t | x_1..t-1), with the peaks that were divided out put back."""
+    return np.log(evidence[..., 0]) + log_peaks
 
 
 def advance(log_predicted: Array, transition: Array, log_emissions: Array) -> tuple[Array, Array]:
     """Take in the next few frames of a stream. Begin with `log_predicted` = log(start).
 
-    Returns the log-prediction for the frame after these, and log p(these frames | earlier ones).
+    Returns the log-prediction for the frame after these, and the (T, ...) log-evidence of each.
     """
     predicted = np.exp(log_predicted)
     if not can_scale(predicted, transition, log_emissions):
         log_transition = log(transition)
         steps = log_space.forward_steps(log_predicted, log_transition, log_emissions)
-        log_filtered, log_evidence = outcome(steps)
-        return log_space.predict_step(log_filtered, log_transition), log_evidence.sum(axis=(0, -1))
+        log_filtered, logs = outcome(steps)
+        return log_space.predict_step(log_filtered, log_transition), logs[..., 0]
     likelihoods, log_peaks = exp_from_peak(log_emissions)
     if chunks.pay_off(likelihoods):
         beliefs = chunks.forward(predicted, transition, likelihoods)
         filtered, evidence = beliefs.filtered[-1], beliefs.evidence
     else:
         filtered, evidence = outcome(forward_steps(predicted, transition, likelihoods))
-    return np.log(predict_step(filtered, transition)), total_log_evidence(evidence, log_peaks)
+    return np.log(predict_step(filtered, transition)), log_evidence(evidence, log_peaks)
 
 
 def outcome(beliefs: Iterable[Belief]) -> tuple[Array, Array]:

@@ -18,9 +18,9 @@ from refimpl.learning.hmm_model import HMM, log_emissions
 from refimpl.learning.prior import Prior, variance_floor
 from refimpl.learning.probability import log
 
-__all__ = ["HMM", "fit", "fit_each", "initialise", "log_emissions", "log_likelihood"]
+__all__ = ["HMM", "fit", "fit_each", "follow", "initialise", "log_emissions", "log_likelihood"]
 
-PSEUDO_COUNT = 0.01  # keeps every start and transition possible
+PSEUDO_COUNT = 0.01  # a start or a move that the training data never made must stay possible
 TOLERANCE = 1e-4  # nats per frame
 MAX_ITERATIONS = 100
 KMEANS_FRAMES = 2000  # a sample of this size is enough to place the states
@@ -133,6 +133,17 @@ def find_states(batch: Batch, n_states: int, seed: Seed, diagonal: bool, prior: 
     return gmm.from_labels(batch.frames, memberships, diagonal, prior)
 
 
+def follow(model: HMM, log_predicted: Array, frames: Array) -> tuple[Array, Array]:
+    """Take in the next frames of a stream. Begin with `log_predicted` = log(model.start).
+
+    frames   (T, D), or (K, T, D) if each of a stack of K models has a stream of its own
+
+    Returns the `log_predicted` for the next call, and each frame's log-evidence,
+    log p(x_t | x_1..t-1): shape (T,), or (T, K) for a stack.
+    """
+    return advance(log_predicted, model.transition, log_emissions(model, frames).swapaxes(0, -2))
+
+
 def log_likelihood(model: HMM, sequences: Iterable[ArrayLike]) -> Array:
     """log p(sequence | model) for N sequences: shape (N,), or (K, N) for a stack of K models."""
     data = checks.sequences(sequences, n_features=model.means.shape[-1])
@@ -155,5 +166,5 @@ def score_batch(model: HMM, batch: Batch) -> Array:
         logs = log_emissions(model, frames.reshape(-1, n_features))  # (..., T·B, Q)
         logs = logs.reshape(*logs.shape[:-2], len(frames), n_rows, -1) * present
         log_predicted, gained = advance(log_predicted, transition, np.moveaxis(logs, -3, 0))
-        total = total + gained
+        total = total + gained.sum(axis=0)
     return total

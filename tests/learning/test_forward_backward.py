@@ -119,7 +119,7 @@ def test_streamed_equals_whole(seed, zeros, block):
     log_predicted, total = log(start), 0
     for first in range(0, len(logs), block):
         log_predicted, gained = advance(log_predicted, transition, logs[first : first + block])
-        total += gained
+        total += gained.sum()
     whole = forward_backward(start, transition, logs)
     assert total == pytest.approx(whole.log_likelihood, rel=1e-12)
     assert_allclose(np.exp(log_predicted), whole.filtered[-1] @ transition, atol=1e-10)

@@ -34,6 +34,23 @@ def test_all_pairs_agree_with_the_definition(seed, n_mixtures, diagonal):
     assert_allclose(hmm.log_likelihood(models[1], sequences), expected[1], rtol=1e-12)
 
 
+@given(seeds, st.booleans(), st.sampled_from([1, 7, 200]))
+def test_the_evidences_of_a_stream_add_up_to_each_prefix(seed, shared, block):
+    rng = np.random.default_rng(seed)
+    models = hmm.HMM.stack(random_hmm(rng, 3, 2) for _ in range(2))
+    streams = np.stack(random_sequences(rng, [210, 210]))
+    frames = streams[0] if shared else streams
+    log_predicted, evidences = np.log(models.start), []
+    for first in range(0, 210, block):
+        log_predicted, logs = hmm.follow(
+            models, log_predicted, frames[..., first:, :][..., :block, :]
+        )
+        evidences.extend(logs)
+    for k, stream in enumerate(np.broadcast_to(frames, streams.shape)):
+        expected = hmm.log_likelihood(models[k], [stream[:1], stream[:9], stream])
+        assert_allclose(np.cumsum(evidences, axis=0)[[0, 8, -1], k], expected, rtol=1e-12)
+
+
 @pytest.mark.parametrize("block", [1, 12, 10_000])
 def test_exact_zeros_survive_scoring_in_blocks(monkeypatch, block):
     monkeypatch.setattr(hmm, "SCORING_BLOCK", block)
