@@ -41,8 +41,7 @@ RESIDUAL = ResidualRecipe(window=25, n_eigenflows=10)
 PUBLISHED = Settings(
     # The paper gives no local threshold. The largest of many responses has a long tail.
     tests=(Test("bank", GLOBAL, Margin(3)), Test("local", LOCAL, Margin(3, tail=2))),
-    # Stauffer and Grimson's plain model slowly absorbs a steady crowd, and the drift hides a jam.
-    preparation=Preparation(background.DEFAULT, steady=False),
+    preparation=Preparation(background.CROWDED, steady=False),
     n_folds=2,
     release=1.0,
 )

@@ -16,7 +16,7 @@ from refimpl.arrays import Array, Pixels
 from refimpl.crowd.flow_fields import BACKGROUND_SETTLING, Preparation, velocities
 from refimpl.crowd.shake import steadied
 from refimpl.stream import Frame, View
-from refimpl.vision.background import BackgroundStep, background_step, background_steps
+from refimpl.vision.background import CROWDED, BackgroundStep, background_step, background_steps
 from refimpl.vision.block_median import block_median
 from refimpl.vision.pictures import to_channels
 from refimpl.vision.smoothing import RADIUS
@@ -99,14 +99,14 @@ def from_frame(run: Run, first: int) -> Run:
 def stills(run: Run, crop: Crop) -> Iterator[Still]:
     """Each picture, with the background model that has just seen it."""
     pictures, copies = tee(crop.pictures(run))
-    return zip(pictures, background_steps(copies), strict=True)
+    return zip(pictures, background_steps(copies, CROWDED), strict=True)
 
 
 def stills_from_event(run: Run, crop: Crop, step: BackgroundStep) -> Iterator[Still]:
     """The stills from a run's event on, given the background model of the frame before."""
     first = run.abnormal[0].first_frame
     for index, picture in enumerate(crop.pictures(from_frame(run, first)), first):
-        step = background_step(step.model, to_channels(picture), index)
+        step = background_step(step.model, to_channels(picture), index, CROWDED)
         yield picture, step
 
 

@@ -10,6 +10,8 @@ learn from the frame. `PUBLISHED` does only that. `DEFAULT` adds, each as a step
   keeps the slow rate, so that someone who stands still does not dissolve.
 - The model learns from one frame in several, that much faster. A background changes slowly, and
   learning costs ten times as much as classifying.
+
+`CROWDED` is for a floor that is hidden half the time, where both of those lose half of the people.
 """
 
 from collections.abc import Iterable, Iterator
@@ -45,6 +47,7 @@ class BackgroundSettings:
     learning_rate: float = 0.001  # α
     tracking_rate: float = 0.005  # the least ρ
     learn_every: int = 11  # frames; a prime, so as not to keep step with a blinking light
+    quick_start: bool = True  # α is at least 1/t
     forget_ghosts: bool = True
     follow_exposure: bool = True
     majority_radius: int = 1  # pixels; 0 leaves specks
@@ -61,10 +64,20 @@ DEFAULT = BackgroundSettings()
 PUBLISHED = BackgroundSettings(
     tracking_rate=0.0,
     learn_every=1,
+    quick_start=False,
     forget_ghosts=False,
     follow_exposure=False,
     majority_radius=0,
     closing_radius=0,
+)
+# A wide component matches the floor and the coats that pass over it alike, and widens further. So
+# components start narrow, and only the first is likely to be background. A crowd and its ghosts
+# make one blob, which cannot be told for either, so every pixel starts at the rate 1/t.
+CROWDED = replace(
+    PUBLISHED,
+    mixture=MixtureSettings(background_share=0.25, initial_variance=36.0, variance_floor=16.0),
+    learn_every=DEFAULT.learn_every,
+    quick_start=True,
 )
 
 
@@ -106,7 +119,7 @@ def background_step(
     mask = majority(foreground(model, image), settings.majority_radius)
     mask = close_gaps(mask, settings.closing_radius)
     if index > 0 and index % settings.learn_every == 0:
-        rate: float | Array = _per_update(settings.learning_rate, settings)
+        rate: float | Array = learning_rate(index, settings)
         if settings.forget_ghosts:
             rate = learning_rates(solidity(mask, image, model.means[0]), index, settings)
         model = update(model, image, rate, _per_update(settings.tracking_rate, settings))
@@ -128,13 +141,18 @@ def follow_exposure(model: PixelMixture, image: Array) -> PixelMixture:
     return replace(model, means=means)
 
 
+def learning_rate(index: int, settings: BackgroundSettings) -> float:
+    """α at frame number `index`. With a quick start, all the images so far count alike."""
+    steady = _per_update(settings.learning_rate, settings)
+    return max(steady, 1 / (1 + index // settings.learn_every)) if settings.quick_start else steady
+
+
 def learning_rates(solidities: Array, index: int, settings: BackgroundSettings) -> Array:
     """(H, W): α at frame number `index`, slow on objects and quick on ghosts."""
-    steady = _per_update(settings.learning_rate, settings)
-    young = max(steady, 1 / (1 + index // settings.learn_every))  # all images so far count alike
-    rates = np.full_like(solidities, young)
-    rates[solidities > OBJECT] = steady
-    rates[solidities < GHOST] = max(young, _per_update(GHOST_RATE, settings))
+    usual = learning_rate(index, settings)
+    rates = np.full_like(solidities, usual)
+    rates[solidities > OBJECT] = _per_update(settings.learning_rate, settings)
+    rates[solidities < GHOST] = max(usual, _per_update(GHOST_RATE, settings))
     return rates
 
 

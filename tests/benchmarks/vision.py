@@ -17,7 +17,7 @@ from tests.vision import datasets, peers
 
 BACKGROUNDS = {
     "default": DEFAULT,
-    "ghosts kept": replace(DEFAULT, forget_ghosts=False),
+    "ghosts kept": replace(DEFAULT, quick_start=False, forget_ghosts=False),
     "no clean-up": replace(DEFAULT, majority_radius=0, closing_radius=0),
     "no floor on ρ": replace(DEFAULT, tracking_rate=0.0),
     "every frame": replace(DEFAULT, learn_every=1),

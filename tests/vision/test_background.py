@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from refimpl.vision.background import (
+    CROWDED,
     DEFAULT,
     PUBLISHED,
     background_steps,
@@ -11,6 +12,7 @@ from refimpl.vision.background import (
     learning_rates,
 )
 from refimpl.vision.pixel_mixture import foreground, initial_mixture, update
+from synthetic.crowd import figures, render, simulate
 from tests.vision import datasets
 from tests.vision.peers import mog2_masks
 from tests.vision.scenes import SAME_PICTURE, as_bytes, ground
@@ -144,3 +146,15 @@ def test_six_visitors_who_stand_still_are_seen_throughout(real_data):
     present = [mask.mean() > 0.005 for mask in foreground_masks(frames)]
     visits = [(60, 202), (227, 452), (502, 704), (745, 873), (921, 1206), (1234, 1366)]
     np.testing.assert_allclose(np.flatnonzero(np.diff(present)), np.ravel(visits), atol=3)
+
+
+def test_the_crowded_setting_keeps_a_dense_crowd_and_soon_settles():
+    """`DEFAULT` holds under 60% of these people, and a slow start leaves ghosts on the floor."""
+    run, middle = simulate("normal", 501, seed=0), np.s_[96:192, 128:256]
+    masks = list(foreground_masks((picture[middle] for picture in render(run, True)), CROWDED))
+    for frame in 150, 500:
+        canvas = np.zeros(figures.CANVAS, bool)
+        canvas.flat[figures.cover(run, frame).pixel] = True
+        people = canvas[figures.BORDER :, figures.BORDER :][middle]
+        assert masks[frame][people].mean() > 0.75
+        assert masks[frame][~people].mean() < 0.45  # their shadows count as foreground
