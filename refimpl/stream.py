@@ -10,11 +10,18 @@ Both pipelines, `refimpl.crowd` and `refimpl.behaviour`, offer the same names:
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from refimpl.arrays import Pixels
+
+Place = tuple[float, float]  # (x, y), in fractions of the frame's width and height
+
+SAME_SPOT = 1 / 12  # of the width and of the height
+LEAST_STAY = 50  # frames; someone who walks past is at one spot for fewer
 
 
 class Frame(NamedTuple):
@@ -54,6 +61,17 @@ class Verdict(NamedTuple):
 
     score: float  # finite; higher is more abnormal
     alarm: bool
-    place: tuple[float, float]  # the most abnormal (x, y), in fractions of width and height
+    place: Place  # the most abnormal
     details: Mapping[str, float | str]  # further named values, the same names for every frame
     boxes: tuple[Box, ...] = ()
+
+
+def alarm_place(places: Sequence[Place], at_peak: Place) -> Place:
+    """Where a whole alarm points: the spot at which it mostly stays, or else its peak's place.
+
+    An event is often strongest before it has settled. Just after a fall, the people behind who
+    brake are more unusual than the one on the floor. A bicycle, though, has no spot of its own.
+    """
+    x, y = middle = np.median(places, axis=0)
+    n_there = (np.abs(places - middle).max(axis=1) <= SAME_SPOT).sum()
+    return (float(x), float(y)) if n_there > max(LEAST_STAY, len(places) / 2) else at_peak

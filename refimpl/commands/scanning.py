@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from refimpl.arrays import Pixels
 from refimpl.commands.pipelines import pipeline
+from refimpl.crowd.detector import LONGEST_WAIT
 from refimpl.files import results
 from refimpl.files.clips import Clip, Original
 from refimpl.files.results import Alarm
@@ -19,9 +20,9 @@ from refimpl.parallel import counted
 from refimpl.report import pictures
 from refimpl.report.overlay import annotated, overlay_size
 from refimpl.report.page import MAX_PICTURES, ClipResult
-from refimpl.stream import Frame, Verdict
+from refimpl.stream import Frame, Verdict, alarm_place
 
-KEPT_WHOLE = 32  # frames; local analysis holds 28, and more wait only while the picture is frozen
+KEPT_WHOLE = LONGEST_WAIT  # frames; more wait only as a clip starts, or while it is frozen
 REDUCED_SIDE = 640
 
 
@@ -77,13 +78,16 @@ def _reduced(original: Original) -> Original:
 
 
 def alarms_of(moments: Iterable[Moment], clip: Clip) -> Iterator[tuple[Alarm, Moment]]:
-    """Each unbroken run of frames in alarm, with the moment of its highest score."""
+    """Each unbroken run of frames in alarm, with its highest-scoring moment set to its place."""
     runs = itertools.groupby(moments, lambda moment: moment.verdict.alarm)
     for run in (run for in_alarm, run in runs if in_alarm):
         first = last = peak = next(run)
+        places = [first.verdict.place]
         for last in run:
+            places.append(last.verdict.place)
             peak = max(peak, last, key=lambda moment: moment.verdict.score)
-        across, down = peak.verdict.place
+        across, down = alarm_place(places, peak.verdict.place)
+        peak = peak._replace(verdict=peak.verdict._replace(place=(across, down)))
         x = min(int(across * clip.width), clip.width - 1)
         y = min(int(down * clip.height), clip.height - 1)
         times = (round(moment.time, results.TIME_PLACES) for moment in (first, last))

@@ -4,12 +4,11 @@ A recipe learns its cue from normal clips, each a (T, rows, columns, 2) array of
 then reads a stream of fields, and gives a value for each that is higher the more abnormal it is.
 """
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from scipy.ndimage import label, uniform_filter
+from scipy.ndimage import label
 
 from refimpl.arrays import Array
 
@@ -31,30 +30,6 @@ class Recipe(Protocol):
         """The frames that one reading looks back over."""
 
     def learn(self, clips: Sequence[Array], seed: int) -> Cue: ...
-
-
-def moving_average(values: Iterable[Array], window: int) -> Iterator[Array]:
-    """The mean of the last `window` values. Those before the first count as 0.
-
-    So a cue that averages departures from the normal starts quietly, rather than with the noise
-    of a single frame.
-    """
-    recent: deque[Array] = deque()
-    total: Array = np.zeros(())
-    for value in values:
-        recent.append(value)
-        total = total + value
-        if len(recent) > window:
-            total = total - recent.popleft()
-        yield total / window
-
-
-def neighbourhood_mean(cells: Array, size: int) -> Array:
-    """The mean over the `size` × `size` cells around each; rows and columns are the first axes.
-
-    Cells beyond the picture count as 0, since the flow is least reliable along its edges.
-    """
-    return uniform_filter(cells, size, mode="constant", axes=(0, 1))
 
 
 def peak(values: Array, cell_size: int = 1) -> Reading:

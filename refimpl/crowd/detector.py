@@ -14,21 +14,24 @@ from itertools import tee
 import numpy as np
 
 from refimpl.arrays import Array
-from refimpl.crowd.analysis import Likelihood, LocalAnalysis
 from refimpl.crowd.cues import Reading
 from refimpl.crowd.deviation import DeviationMap
 from refimpl.crowd.flow_fields import flow_fields
+from refimpl.crowd.global_analysis import Likelihood
+from refimpl.crowd.local_analysis import LOCAL_STRETCH, LocalAnalysis
 from refimpl.crowd.residual import Residual
-from refimpl.crowd.settings import DEFAULT, Settings, Test
+from refimpl.crowd.settings import DEFAULT, SPEED, Settings, Test
 from refimpl.crowd.speed import TopSpeed
 from refimpl.crowd.thresholds import held_out_values
 from refimpl.stream import Frame, Verdict, View
 from refimpl.vision.block_median import BLOCK
 
 LOOK_AHEAD = 3  # frames: the flow from t to t + 1, smoothed over two more
+LONGEST_WAIT = LOOK_AHEAD + LOCAL_STRETCH  # frames that `watch` has read and not yet judged
 SETTLING = 20  # fields; until then a shake cannot be told from motion, and no alarm starts
 FEWEST_FIELDS = 50
 LEAST_MOTION = 0.1  # pixels per frame; sensor noise and compression give less
+THRESHOLD = 1.0
 CENTRE = (0.5, 0.5)
 
 
@@ -50,7 +53,7 @@ class Model:
     view: View
     settings: Settings
     gauges: tuple[Gauge, ...]
-    threshold: float = 1.0
+    threshold: float = THRESHOLD
 
 
 def observe(frames: Iterable[Frame], view: View, settings: Settings = DEFAULT) -> Array:
@@ -69,7 +72,7 @@ def learn(
             f"too short to learn from: motion can be measured in {n_fields} frames,"
             f" and at least {FEWEST_FIELDS} are needed"
         )
-    if not any(speed.value > LEAST_MOTION for clip in clips for speed in TopSpeed(5).read(clip)):
+    if not any(speed.value > LEAST_MOTION for clip in clips for speed in SPEED.read(clip)):
         raise ValueError("nothing moves, so there is no normal motion to learn")
     gauges = tuple(gauge(test, clips, settings.n_folds, seed) for test in settings.tests)
     return Model(view, settings, gauges)
@@ -82,21 +85,34 @@ def gauge(test: Test, clips: Sequence[Array], n_folds: int, seed: int) -> Gauge:
 
 
 def judge(model: Model, fields: Iterable[Array]) -> Iterator[Verdict]:
-    """A verdict on each field. Its place is that of the strongest cue that can name one."""
+    """A verdict on each field."""
     copies = tee(fields, len(model.gauges))
     streams = (gauge.cue.read(copy) for gauge, copy in zip(model.gauges, copies, strict=True))
+    verdicts, again = tee(combine(model, readings) for readings in zip(*streams, strict=True))
+    alarms = latched((each.score for each in again), model.settings.release, model.threshold)
+    return (verdict._replace(alarm=alarm) for verdict, alarm in zip(verdicts, alarms, strict=True))
+
+
+def combine(model: Model, readings: Sequence[Reading]) -> Verdict:
+    """The highest score, and the place of the strongest cue that can name one. No alarm yet."""
+    pairs = list(zip(model.gauges, readings, strict=True))
+    scores = {gauge.name: gauge.score(reading) for gauge, reading in pairs}
+    places = [(scores[gauge.name], reading.place) for gauge, reading in pairs if reading.place]
+    place = CENTRE
+    if places:
+        _, (x, y) = max(places)
+        place = x * BLOCK / model.view.width, y * BLOCK / model.view.height
+    return Verdict(max(scores.values()), False, place, scores)
+
+
+def latched(
+    scores: Iterable[float], release: float, threshold: float = THRESHOLD
+) -> Iterator[bool]:
+    """Whether the alarm rings: from a score above the threshold until one is down to `release`."""
     alarm = False
-    for n_seen, readings in enumerate(zip(*streams, strict=True)):
-        pairs = list(zip(model.gauges, readings, strict=True))
-        scores = {gauge.name: gauge.score(reading) for gauge, reading in pairs}
-        places = [(scores[gauge.name], reading.place) for gauge, reading in pairs if reading.place]
-        score, place = max(scores.values()), CENTRE
-        if places:
-            x, y = max(places)[1]
-            place = x * BLOCK / model.view.width, y * BLOCK / model.view.height
-        limit = model.settings.release if alarm else model.threshold
-        alarm = score > limit and n_seen >= SETTLING
-        yield Verdict(score, alarm, place, scores)
+    for n_seen, score in enumerate(scores):
+        alarm = n_seen >= SETTLING and score > (release if alarm else threshold)
+        yield alarm
 
 
 def watch(model: Model, frames: Iterable[Frame]) -> Iterator[Verdict]:

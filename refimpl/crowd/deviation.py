@@ -18,7 +18,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from refimpl.arrays import Array
-from refimpl.crowd.cues import Reading, moving_average, neighbourhood_mean, summit
+from refimpl.crowd.averages import moving_average, neighbourhood_mean
+from refimpl.crowd.cues import Reading, summit
 
 FLOW_CELLS, ENERGY_CELLS = 3, 5
 PRESENT = 5  # frames

@@ -11,19 +11,15 @@ L is a log-likelihood per frame. There is a bank for each of P regions, all trai
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import tee
 
 import numpy as np
 
 from refimpl.arrays import Array, Indices
 from refimpl.clustering import affinity, self_tuning
-from refimpl.crowd.cues import moving_average
+from refimpl.crowd.averages import moving_average
 from refimpl.learning import hmm
-from refimpl.learning.filtering import forward_steps
 from refimpl.learning.prior import Prior
-from refimpl.learning.probability import exp_from_peak
 
-PSEUDO_COUNT = 0.01
 SHRINKAGE = 5  # frames; a segment's HMM has some 700 parameters for only 1,000 numbers
 ITERATIONS = 10
 FEWEST_SEGMENTS, MOST_SEGMENTS = 5, 100  # fewer form one cluster; of more, an even sample is used
@@ -56,7 +52,7 @@ def segments(clips: Sequence[Array], length: int) -> list[Array]:
 def fit_models(groups: Sequence[Sequence[Array]], settings: BankSettings, seed: int) -> hmm.HMM:
     """A stack of mixture-of-Gaussians HMMs, one for each group of segments."""
     sizes = settings.n_states, settings.n_mixtures
-    prior = Prior(PSEUDO_COUNT, settings.variance_floor, SHRINKAGE, variance=1.0)
+    prior = Prior(hmm.PSEUDO_COUNT, settings.variance_floor, SHRINKAGE, variance=1.0)
     fits = hmm.fit_each(groups, *sizes, seed, prior=prior, max_iterations=ITERATIONS)
     return hmm.HMM.stack(fit.model for fit in fits)
 
@@ -81,22 +77,23 @@ def fit(features: Sequence[Array], settings: BankSettings, seed: int) -> Bank:
             clusters.append([pieces[n] for n in np.flatnonzero(labels == label)])
             regions.append(region)
     models, owners = fit_models(clusters, settings, seed), np.array(regions)
-    usual = [mean_likelihood(models[owners == p], pieces) for p, pieces in enumerate(by_region)]
+    usual = [
+        best_likelihoods(models[owners == p], pieces).mean() for p, pieces in enumerate(by_region)
+    ]
     return Bank(models, owners, np.array(usual)[owners])
 
 
-def mean_likelihood(models: hmm.HMM, windows: Sequence[Array]) -> float:
-    """Eq. 4 for whole windows, as a mean over all their frames."""
-    return float(hmm.log_likelihood(models, windows).max(axis=0).sum() / sum(map(len, windows)))
+def best_likelihoods(models: hmm.HMM, windows: Sequence[Array]) -> Array:
+    """Eq. 4 for each of N separate windows of one region; shape (N,)."""
+    return hmm.log_likelihood(models, windows).max(axis=0) / [len(window) for window in windows]
 
 
 def frame_likelihoods(bank: Bank, stretches: Iterable[Array]) -> Iterator[Array]:
     """log p(frame | earlier frames) under each model, for each frame of (P, T, J) stretches."""
-    emissions = (hmm.log_emissions(bank.models, stretch[bank.regions]) for stretch in stretches)
-    scaled, peaks = tee(exp_from_peak(frame) for logs in emissions for frame in logs.swapaxes(0, 1))
-    beliefs = forward_steps(bank.models.start, bank.models.transition, (x for x, _ in scaled))
-    for belief, (_, log_peak) in zip(beliefs, peaks, strict=True):
-        yield np.log(belief.evidence[:, 0]) + log_peak
+    log_predicted = np.log(bank.models.start)
+    for stretch in stretches:
+        log_predicted, log_evidences = hmm.follow(bank.models, log_predicted, stretch[bank.regions])
+        yield from log_evidences
 
 
 def window_likelihoods(bank: Bank, stretches: Iterable[Array], window: int) -> Iterator[Array]:

@@ -12,7 +12,8 @@ import numpy as np
 
 from refimpl.arrays import Array
 from refimpl.crowd import eigenflows
-from refimpl.crowd.cues import Reading, moving_average
+from refimpl.crowd.averages import moving_average
+from refimpl.crowd.cues import Reading
 from refimpl.learning import pca
 
 

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from refimpl.crowd.analysis import LikelihoodRecipe, LocalRecipe
 from refimpl.crowd.deviation import DeviationRecipe
 from refimpl.crowd.flow_fields import Preparation
+from refimpl.crowd.global_analysis import LikelihoodRecipe
+from refimpl.crowd.local_analysis import LocalRecipe
 from refimpl.crowd.model_bank import BankSettings
 from refimpl.crowd.residual import ResidualRecipe
 from refimpl.crowd.speed import TopSpeed
@@ -31,12 +32,15 @@ class Settings:
     colour: bool = False
 
 
+PATCH = 4  # cells along the side of a patch
+
 GLOBAL = LikelihoodRecipe(window=50, n_eigenflows=10, bank=BankSettings())
 LOCAL = LocalRecipe(
-    window=200, likelihood=LikelihoodRecipe(50, n_eigenflows=20, bank=BankSettings(), patch=4)
+    window=200, likelihood=LikelihoodRecipe(50, n_eigenflows=20, bank=BankSettings(), patch=PATCH)
 )
 LENIENT = LikelihoodRecipe(10, n_eigenflows=10, bank=BankSettings(variance_floor=0.25), leeway=0.3)
 RESIDUAL = ResidualRecipe(window=25, n_eigenflows=10)
+SPEED = TopSpeed(window=5)
 
 PUBLISHED = Settings(
     # The paper gives no local threshold. The largest of many responses has a long tail.
@@ -52,7 +56,7 @@ DEFAULT = Settings(
         Test("residual", RESIDUAL, Margin(8, tail=2, absolute=1, quiet=0.5)),
         Test("deviation", DeviationRecipe(5), Margin(4.25, tail=1.1, relative=1.2)),
         Test("slow_deviation", DeviationRecipe(50), Margin(8, tail=2, relative=1.5, quiet=0.75)),
-        Test("speed", TopSpeed(5), Margin(6.5, tail=1.4, relative=0.55)),
+        Test("speed", SPEED, Margin(6.5, tail=1.4, relative=0.55)),
     ),
     preparation=Preparation(background=None, steady=True),
     n_folds=4,

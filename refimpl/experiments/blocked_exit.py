@@ -1,6 +1,6 @@
 """Andrade, Blunsden and Fisher's blocked exit (section 4.1, Tables 1 to 3, Figs. 1 and 2)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from functools import partial
 
@@ -9,13 +9,15 @@ import numpy as np
 from refimpl import crowd
 from refimpl.arrays import Array
 from refimpl.crowd.settings import GLOBAL
-from refimpl.crowd.thresholds import Margin, held_out_values
+from refimpl.crowd.thresholds import Margin
+from refimpl.experiments import crowd_tallies as tallies
 from refimpl.experiments import crowd_trials as trials
 from refimpl.experiments import passage, topologies
 from refimpl.experiments.crowd_footage import Footage
-from refimpl.experiments.crowd_trials import FIRST_FULL_WINDOW, PAPER, Find, Record
+from refimpl.experiments.crowd_tallies import GOAL, PAPER, detection_cells, detection_header
+from refimpl.experiments.crowd_trials import FIRST_FULL_WINDOW, Find, Record
 from refimpl.experiments.form import Claim, Outcome, Plate, Table, seeds
-from refimpl.experiments.passage import Study, detection_cells, detection_header
+from refimpl.experiments.passage import Study
 from refimpl.parallel import map_jobs
 from refimpl.plots import crowds
 
@@ -70,12 +72,7 @@ def model_claims(counts: Sequence[int], eigenflow: Array, grid: topologies.Grid)
     best = min(grid, key=lambda size: grid[size].change)
     wider = sum(cell.deviation_after > cell.deviation_before for cell in grid.values())
     return [
-        Claim(
-            f"{PAPER}, section 4.1",
-            f"The 20 segments form {PAPER_CLUSTERS} clusters on average (reproduced if within 3)",
-            f"{np.mean(counts):.1f} over {len(counts)} starts, from {min(counts)} to {max(counts)}",
-            bool(abs(np.mean(counts) - PAPER_CLUSTERS) <= trials.CLUSTER_LEEWAY),
-        ),
+        tallies.cluster_count("4.1", "Over many starts, the bank", PAPER_CLUSTERS, counts),
         Claim(
             f"{PAPER}, Fig. 1",
             f"The first eigenflow points one way (reproduced if {ALIGNED:.0%} of its energy does)",
@@ -113,9 +110,6 @@ def thresholds(results: Study) -> dict[str, float]:
     return {
         PAPER_RULE: -THREE_DEVIATIONS.scale(-before)[1],
         PRESET_RULE: -gauge.threshold,
-        "training frames, held out in fifths": -THREE_DEVIATIONS.scale(
-            held_out_values(GLOBAL, [training], n_folds=5, seed=0)
-        )[1],
         "training frames, not held out": -THREE_DEVIATIONS.scale(seen)[1],
     }
 
@@ -138,35 +132,28 @@ def threshold_table(results: Study, rules: dict[str, float]) -> Table:
         for rule, threshold in rules.items()
     ]
     caption = (
-        "Global analysis with Th_Ab three deviations below the likelihood of different frames. The"
-        " foreground mask thins as the background model ages, which widens the held-out values."
+        "Global analysis with Th_Ab three deviations below the likelihood of different frames."
     )
     return Table(caption, ["Measured on", "Th_Ab", *detection_header(DEADLINES)], rows)
 
 
 def detection_claims(results: Study, threshold: float) -> list[Claim]:
-    finds, normal = below(results, threshold)
-    false, source = trials.false_alarms(normal), f"{PAPER}, Fig. 2"
-
-    def in_time(text: str, deadline: int) -> Claim:
-        count = trials.n_found(finds, deadline)
-        result = f"{count} of {len(finds)} runs; the delay is {trials.delays(finds)}"
-        return Claim(source, text, result, count == len(finds))
-
+    """The paper's claims, with its own threshold."""
+    (finds, normal), source = below(results, threshold), f"{PAPER}, Fig. 2"
     return [
-        in_time(
-            f"The likelihood drops clearly, past Th_Ab, within {QUICK_DROP} frames", QUICK_DROP
-        ),
-        in_time(
-            "A threshold of three deviations finds every event within 200 frames", DEADLINES[1]
-        ),
-        Claim(
-            source,
-            "That threshold gives no false alarm",
-            f"false alarms in {false.normal_frames:,} frames: {trials.false_alarm_text(normal)}",
-            false.alarms == 0,
-        ),
+        tallies.all_found(source, "The likelihood drops past Th_Ab", finds, QUICK_DROP),
+        tallies.all_found(source, "Three deviations find every event", finds, DEADLINES[1]),
+        tallies.no_false_alarm(source, "That threshold gives no false alarm", normal),
     ]
+
+
+def goals(results: Study) -> Iterator[Claim]:
+    """What each preset should do with only its training frames to go by."""
+    for preset, deadline in zip(("default", "published"), DEADLINES, strict=True):
+        records = results.records[preset]
+        finds = results.finds(SCENARIO, records[SCENARIO])
+        yield tallies.all_found(GOAL, f"{preset}: every blocked exit is found", finds, deadline)
+        yield tallies.no_false_alarm(GOAL, f"{preset}: no normal run alarms", records["normal"])
 
 
 def likelihood_plate(results: Study, rules: dict[str, float]) -> Plate:
@@ -194,7 +181,11 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
         " it sets it, in hindsight from the test runs before the event. The published preset has"
         " only its training frames to go by. Our features are standardised, so only differences of"
         " likelihood compare with the paper's.",
-        [*model_claims(counts, eigenflow, grid), *detection_claims(results, rules[PAPER_RULE])],
+        [
+            *model_claims(counts, eigenflow, grid),
+            *detection_claims(results, rules[PAPER_RULE]),
+            *goals(results),
+        ],
         [
             preset_table(results),
             passage.ablation(results, SCENARIO, DEADLINES),
@@ -213,7 +204,7 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
                 for preset, records in results.records.items()
             },
             "false_alarms": {
-                preset: trials.false_alarms(records["normal"])
+                preset: tallies.false_alarms(records["normal"])
                 for preset, records in results.records.items()
             },
         },

@@ -1,4 +1,4 @@
-"""Run a crowd detector over footage, and count what it finds.
+"""Run a crowd detector over footage, and see what it finds.
 
 Frames are numbered as in the scores.csv of `refimpl detect`: the verdict on the motion from frame t
 to t + 1 is in row t, though smoothing makes it wait for frame t + 3. An event is *found* by an
@@ -8,7 +8,6 @@ alarm that begins after it. One that was already ringing does not count.
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import median
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,17 +15,17 @@ import numpy as np
 from refimpl import crowd, metrics
 from refimpl.arrays import Array, Mask
 from refimpl.crowd import eigenflows
-from refimpl.crowd.analysis import LikelihoodRecipe
-from refimpl.crowd.detector import SETTLING, Gauge
+from refimpl.crowd.detector import Gauge, latched
 from refimpl.crowd.flow_fields import BACKGROUND_SETTLING
-from refimpl.crowd.settings import GLOBAL
+from refimpl.crowd.global_analysis import LikelihoodRecipe
+from refimpl.crowd.settings import GLOBAL, PATCH
 from refimpl.experiments.crowd_footage import Footage
+from refimpl.stream import View, alarm_place
+from refimpl.vision.block_median import BLOCK
 
-PAPER = "Andrade, Blunsden and Fisher"
-BLOCK_SIDE = 32  # px: one patch of local analysis, which the paper calls a block
+PATCH_SIDE = PATCH * BLOCK  # px; the paper, and so our tables, call a patch a block
 NEAR = 80  # px: local analysis also answers to the queue behind a fall, up to two blocks away
 FIRST_FULL_WINDOW = BACKGROUND_SETTLING + GLOBAL.window  # the frame from which L is fully known
-CLUSTER_LEEWAY = 3  # a number of clusters this near the paper's counts as reproducing it
 
 
 class Find(NamedTuple):
@@ -40,7 +39,8 @@ class Record(NamedTuple):
     cues: tuple[str, ...]
     scores: Array  # (T, cues)
     alarm: Mask  # (T,)
-    places: Array  # (T, 2) as (x, y) in px
+    places: Array  # (T, 2) as (x, y) in fractions of the view
+    view: View
 
     def score(self, cue: str) -> Array:
         return self.scores[:, self.cues.index(cue)]
@@ -48,10 +48,12 @@ class Record(NamedTuple):
     def alone(self, cue: str, release: float) -> "Record":
         """The alarms that one cue would raise by itself. The places are still those of all."""
         score = self.score(cue)
-        return Record((cue,), score[:, None], latched(score, release), self.places)
+        alarm = np.fromiter(latched(score, release), bool)
+        return self._replace(cues=(cue,), scores=score[:, None], alarm=alarm)
 
     def until(self, frame: int) -> "Record":
-        return Record(self.cues, self.scores[:frame], self.alarm[:frame], self.places[:frame])
+        scores, alarm, places = self.scores[:frame], self.alarm[:frame], self.places[:frame]
+        return Record(self.cues, scores, alarm, places, self.view)
 
     def joined_to(self, earlier: Self, frame: int) -> "Record":
         """This record from `frame` on, and another up to it."""
@@ -60,24 +62,18 @@ class Record(NamedTuple):
             np.concatenate([earlier.scores[:frame], self.scores[frame:]]),
             np.concatenate([earlier.alarm[:frame], self.alarm[frame:]]),
             np.concatenate([earlier.places[:frame], self.places[frame:]]),
+            self.view,
         )
 
     def find(self, event: int, place: Sequence[float], within: float = math.inf) -> Find | None:
-        """The first alarm from frame `event` on whose peak is `within` so many px of `place`."""
+        """The first alarm from frame `event` on that points `within` so many px of `place`."""
         for first, last in metrics.stretches(self.alarm):
             peak = first + self.scores[first : last + 1].max(axis=1).argmax()
-            distance = math.dist(self.places[peak], place)
+            x, y = alarm_place(self.places[first : last + 1].tolist(), self.places[peak].tolist())
+            distance = math.dist((x * self.view.width, y * self.view.height), place)
             if first >= event and distance <= within:
                 return Find(first - event, distance)
         return None
-
-
-def latched(score: Array, release: float) -> Mask:
-    """Alarms as `crowd.judge` raises them: from a score above 1 until it is down to `release`."""
-    alarm = np.zeros(len(score), bool)
-    for frame in range(SETTLING, len(score)):
-        alarm[frame] = score[frame] > (release if alarm[frame - 1] else 1)
-    return alarm
 
 
 def learn(footage: Footage, settings: crowd.Settings) -> crowd.Model:
@@ -98,7 +94,7 @@ def judge(model: crowd.Model, fields: Array, n_frames: int) -> Record:
     scores[judged] = [[verdict.details[cue] for cue in cues] for verdict in verdicts]
     alarm[judged] = [verdict.alarm for verdict in verdicts]
     places[judged] = [verdict.place for verdict in verdicts]
-    return Record(cues, scores, alarm, places * (model.view.width, model.view.height))
+    return Record(cues, scores, alarm, places, model.view)
 
 
 def published_part(cue: str, masked: bool = True) -> crowd.Settings:
@@ -129,32 +125,3 @@ def first_eigenflow(training: Footage) -> Array:
     """(rows, columns, 2)."""
     fields = training.fields(crowd.PUBLISHED.preparation)
     return eigenflows.fit([fields], 1).bases.components.reshape(fields.shape[1:])
-
-
-def n_found(finds: Sequence[Find | None], deadline: int) -> int:
-    return sum(find is not None and find.delay <= deadline for find in finds)
-
-
-def median_and_range(values: Sequence[int]) -> str:
-    """As in "31 (20 to 44)"."""
-    return f"{median(values):g} ({min(values)} to {max(values)})" if values else "none found"
-
-
-def delays(finds: Sequence[Find | None]) -> str:
-    return median_and_range([find.delay for find in finds if find])
-
-
-def distances(finds: Sequence[Find | None]) -> str:
-    return median_and_range([round(find.distance) for find in finds if find])
-
-
-def false_alarms(normal: Sequence[Record]) -> metrics.FalseAlarms:
-    """The alarms in runs in which nothing happens."""
-    counts = [metrics.false_alarms(each.alarm, np.zeros_like(each.alarm)) for each in normal]
-    return metrics.FalseAlarms(*map(sum, zip(*counts, strict=True)))
-
-
-def false_alarm_text(normal: Sequence[Record]) -> str:
-    """As in "3, lasting 1.2% of the frames"."""
-    alarms, frames, total = false_alarms(normal)
-    return f"{alarms}, lasting {frames / total:.1%} of the frames" if alarms else "0"

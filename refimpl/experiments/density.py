@@ -12,9 +12,11 @@ import numpy as np
 
 from refimpl import crowd
 from refimpl.arrays import Array
+from refimpl.experiments import crowd_tallies as tallies
 from refimpl.experiments import crowd_trials as trials
 from refimpl.experiments.crowd_footage import MIDDLE, SMALL, Crop, Footage, Shot, film
-from refimpl.experiments.crowd_trials import BLOCK_SIDE, NEAR, PAPER, Find, Record
+from refimpl.experiments.crowd_tallies import PAPER
+from refimpl.experiments.crowd_trials import NEAR, PATCH_SIDE, Find, Record
 from refimpl.experiments.form import FIRST_SEED, Claim, Outcome, Plate, Table, seeds
 from refimpl.parallel import map_jobs
 from refimpl.plots import crowds
@@ -65,7 +67,7 @@ class Trial(NamedTuple):
 
     @property
     def works(self) -> bool:
-        return 2 * trials.n_found(self.finds, DEADLINE) > len(self.finds)
+        return 2 * tallies.n_found(self.finds, DEADLINE) > len(self.finds)
 
 
 def trial(job: tuple[Sequence[Footage], crowd.Settings, int]) -> Trial:
@@ -108,8 +110,7 @@ def flow_table(scenes: Sequence[Scene], exact: Sequence[Array], films: Sequence[
     rows = list(map(agreement, scenes, exact, films))
     caption = (
         f"Estimated against exact flow, over {COMPARED} frames. Speed and endpoint error are"
-        " medians in px per frame, over the cells that are mostly on people. Our background model"
-        " absorbs much of a dense, slow crowd, which leaves the published analysis little to see."
+        " medians in px per frame, over the cells that are mostly on people."
     )
     return Table(caption, header, rows)
 
@@ -119,10 +120,10 @@ def fall_table(results: dict[tuple[Scene, str], Trial]) -> Table:
         [
             *scene,
             variant,
-            f"{trials.n_found(finds, DEADLINE)} of {len(finds)}",
-            trials.delays(finds),
-            trials.distances(finds),
-            trials.false_alarm_text(before),
+            f"{tallies.n_found(finds, DEADLINE)} of {len(finds)}",
+            tallies.delays(finds),
+            tallies.distances(finds),
+            tallies.false_alarm_text(before),
         ]
         for (scene, variant), (finds, before) in results.items()
     ]
@@ -193,7 +194,7 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
     return Outcome(
         "Density, scale and local analysis",
         f"Simulated crowds, rendered in grey, with estimated flow. To save time only the middle"
-        f" {plan.crop.width * plan.crop.height // BLOCK_SIDE**2} blocks are watched. In each scene,"
+        f" {plan.crop.width * plan.crop.height // PATCH_SIDE**2} blocks are watched. In each scene,"
         f" training is on {plan.training:,} frames of seed {FIRST_SEED}, and each of the next"
         f" {plan.n_falls} seeds gives a fall at frame {plan.event}. A fallen person is 1.5 m long:"
         " at 48 px/m that is over two blocks, larger than the paper's event, and at 20 px/m just"

@@ -10,13 +10,15 @@ from numpy.typing import ArrayLike
 
 from refimpl import crowd
 from refimpl.arrays import Array
-from refimpl.crowd.analysis import LOCAL_STRETCH, LocalAnalysis
+from refimpl.crowd.local_analysis import LOCAL_STRETCH, LocalAnalysis
+from refimpl.experiments import crowd_tallies as tallies
 from refimpl.experiments import crowd_trials as trials
 from refimpl.experiments import passage
 from refimpl.experiments.crowd_footage import Footage
-from refimpl.experiments.crowd_trials import BLOCK_SIDE, NEAR, PAPER, Find
+from refimpl.experiments.crowd_tallies import GOAL, PAPER, detection_cells, detection_header
+from refimpl.experiments.crowd_trials import NEAR, PATCH_SIDE, Find
 from refimpl.experiments.form import Claim, Outcome, Plate, Table, seeds
-from refimpl.experiments.passage import LEAD_IN, Study, detection_cells, detection_header
+from refimpl.experiments.passage import LEAD_IN, Study
 from refimpl.parallel import map_jobs
 from refimpl.plots import crowds
 
@@ -46,7 +48,7 @@ def event_block(local: LocalAnalysis, fall: Footage) -> tuple[int, int]:
     """The (row, column) of the block that holds the fall, or the nearest with two neighbours."""
     assert fall.event_place is not None
     (x, y), (rows, columns) = fall.event_place, local.swing.shape
-    return int(np.clip(y // BLOCK_SIDE, 0, rows - 1)), int(np.clip(x // BLOCK_SIDE, 1, columns - 2))
+    return int(np.clip(y // PATCH_SIDE, 0, rows - 1)), int(np.clip(x // PATCH_SIDE, 1, columns - 2))
 
 
 def trace(local: LocalAnalysis, n_frames: int, twins: tuple[Footage, Footage]) -> Traces:
@@ -86,12 +88,12 @@ def block_table(caption: str, ours: Array, papers: ArrayLike) -> Table:
 def preset_table(results: Study) -> Table:
     rows = []
     for preset, records in results.records.items():
-        placed = results.finds("fall", records["fall"], within=BLOCK_SIDE)
+        placed = results.finds("fall", records["fall"], within=PATCH_SIDE)
         cells = detection_cells(placed, records["normal"], DEADLINES)
-        rows.append([preset, *cells, trials.distances(results.finds("fall", records["fall"]))])
+        rows.append([preset, *cells, tallies.distances(results.finds("fall", records["fall"]))])
     caption = (
-        "Both presets in full. A fall counts only if the alarm, at its peak, points within"
-        f" {BLOCK_SIDE} px of the middle of the body."
+        "Both presets in full. A fall counts only if the alarm points within"
+        f" {PATCH_SIDE} px of the middle of the body."
     )
     header = ["Preset", *detection_header(DEADLINES), "Px from the first alarm: median (range)"]
     return Table(caption, header, rows)
@@ -100,21 +102,14 @@ def preset_table(results: Study) -> Table:
 def claims(
     local: LocalAnalysis, traces: Sequence[Traces], after: int, finds: Sequence[Find | None]
 ) -> list[Claim]:
-    n_models = len(local.likelihood.bank.regions) / local.swing.size
+    n_models = np.bincount(local.likelihood.bank.regions).tolist()
     normal, fallen = summarise(traces, after, np.mean)[1, 1]
     calm, roused = np.mean([each.response[..., 1] for each in traces], axis=0).max(axis=1)
     swing = summarise(traces, after, np.std)[1, 1, 1]
-    n_near, n_found = (
-        sum(each.strongest <= 1 for each in traces),
-        trials.n_found(finds, DEADLINES[1]),
-    )
+    n_near = sum(each.strongest <= 1 for each in traces)
+    n_found = tallies.n_found(finds, DEADLINES[1])
     return [
-        Claim(
-            f"{PAPER}, section 4.1",
-            f"A block's bank has {PAPER_CLUSTERS} models (reproduced if within 3)",
-            f"{n_models:.1f} on average over {local.swing.size} blocks",
-            abs(n_models - PAPER_CLUSTERS) <= trials.CLUSTER_LEEWAY,
-        ),
+        tallies.cluster_count("4.1", "A block's bank", PAPER_CLUSTERS, n_models),
         Claim(
             f"{PAPER}, Table 4",
             "The likelihood drops in the block where someone has fallen",
@@ -129,9 +124,9 @@ def claims(
         ),
         Claim(
             f"{PAPER}, Fig. 4",
-            "The edge filter's response rises in the block of the fall",
+            "The edge filter's response rises in the fall's block (reproduced if it doubles)",
             f"its mean over the runs peaks at {roused:.1f}, and at {calm:.1f} in normal flow",
-            bool(roused > calm),
+            bool(roused > 2 * calm),
         ),
         Claim(
             f"{PAPER}, Fig. 4",
@@ -148,11 +143,17 @@ def claims(
     ]
 
 
+def goal(results: Study) -> Claim:
+    finds = results.finds("fall", results.records["default"]["fall"], within=PATCH_SIDE)
+    text = f"default: every fall is placed to {PATCH_SIDE} px, by an alarm that starts"
+    return tallies.all_found(GOAL, text, finds, DEADLINES[0])
+
+
 def plates(results: Study, local: LocalAnalysis, traces: Sequence[Traces]) -> list[Plate]:
     plan = results.plan
     row, column = event_block(local, results.films["fall"][0])
     patches = {name[0]: (row, column + offset) for offset, name in enumerate(BLOCKS, -1)}
-    picture = crowds.named_patches(plan.shots(seeds(2)[1])[-1].last_picture(), patches, BLOCK_SIDE)
+    picture = crowds.named_patches(plan.shots(seeds(2)[1])[-1].last_picture(), patches, PATCH_SIDE)
     normal, fall = np.array([each.response for each in traces]).transpose(1, 3, 0, 2)
     names = [f"{name.lower()} block" for name in BLOCKS]
     panels = {
@@ -186,7 +187,7 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
         " is smaller than one. The `density` experiment tries that size, other densities, and"
         " local analysis without the foreground mask. Our features are standardised, so only"
         " differences of likelihood compare with the paper's.",
-        claims(local, traces, after, finds),
+        [*claims(local, traces, after, finds), goal(results)],
         [
             preset_table(results),
             passage.ablation(results, "fall", DEADLINES),

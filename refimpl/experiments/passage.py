@@ -6,19 +6,22 @@ falls. The study is made once in a process, however many experiments ask for it.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+import operator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from refimpl import crowd
 from refimpl.crowd.detector import LOOK_AHEAD
 from refimpl.experiments import crowd_trials as trials
 from refimpl.experiments.crowd_footage import SMALL, WHOLE, Crop, Footage, Shot, film, film_together
+from refimpl.experiments.crowd_tallies import detection_cells, detection_header
 from refimpl.experiments.crowd_trials import Find, Record
 from refimpl.experiments.form import Table, seeds
 from refimpl.parallel import map_jobs
+from synthetic.crowd.simulation import PASSAGE_DENSITY, PASSAGE_SCALE
 
 PRESETS = {"published": crowd.PUBLISHED, "default": crowd.DEFAULT}
 SCENARIOS = ("normal", "blocked-exit", "fall")
@@ -33,6 +36,10 @@ class Plan(NamedTuple):
     after: int  # frames from there to the end of a run with an event
     n_runs: int
 
+    def normal_shot(self, seed: int) -> Shot:
+        """A normal run by itself, as long as the training."""
+        return Shot(self.crop, "normal", self.training, 0, seed)
+
     def shots(self, seed: int) -> list[Shot]:
         lengths = self.normal, self.event + self.after, self.event + self.after
         pairs = zip(SCENARIOS, lengths, strict=True)
@@ -41,7 +48,8 @@ class Plan(NamedTuple):
     def __str__(self) -> str:
         training, first, *_ = used = seeds(1 + self.n_runs)
         return (
-            f"A simulated crowd of 2.5 people/m² at 48 px/m, rendered in grey and watched over"
+            f"A simulated crowd of {PASSAGE_DENSITY:g} people/m² at {PASSAGE_SCALE:g} px/m,"
+            " rendered in grey and watched over"
             f" {self.crop.width}×{self.crop.height} px, with estimated flow. Training is on"
             f" {self.training:,} frames of seed {training}. Each of seeds {first} to {used[-1]}"
             f" gives a normal run of {self.normal:,} frames, and one that is the same until the"
@@ -87,34 +95,26 @@ def record_together(model: crowd.Model, plan: Plan, films: Sequence[Footage]) ->
     return [shared, *(end.joined_to(shared, plan.event - LOOK_AHEAD) for end in ends)]
 
 
+def train(shot: Shot) -> tuple[Footage, dict[str, crowd.Model]]:
+    """The training run, and each preset's model of it."""
+    training = film(shot)
+    return training, {name: trials.learn(training, preset) for name, preset in PRESETS.items()}
+
+
 @cache
 def study(quick: bool, executor: Executor | None) -> Study:
-    """Film, learn and judge."""
+    """Film, learn and judge. Learning is one long job, so it runs beside the filming."""
     plan = QUICK if quick else FULL
     first, *others = seeds(1 + plan.n_runs)
-    shot = Shot(plan.crop, "normal", plan.training, 0, first)
-    (training,) = map_jobs(film, [shot], executor, "Filming")
-    learnt = map_jobs(partial(trials.learn, training), [*PRESETS.values()], executor, "Learning")
-    models = dict(zip(PRESETS, learnt, strict=True))
-    films = map_jobs(film_together, [plan.shots(seed) for seed in others], executor, "Filming")
+    jobs: list[Callable[[], Any]] = [partial(train, plan.normal_shot(first))]
+    jobs += [partial(film_together, plan.shots(seed)) for seed in others]
+    (training, models), *films = map_jobs(operator.call, jobs, executor, "Filming and learning")
     records: dict[str, dict[str, Sequence[Record]]] = {}
     for preset, model in models.items():
         judged = map_jobs(partial(record_together, model, plan), films, executor, "Judging")
         records[preset] = dict(zip(SCENARIOS, zip(*judged, strict=True), strict=True))
     by_scenario = zip(SCENARIOS, zip(*films, strict=True), strict=True)
     return Study(plan, training, dict(by_scenario), models, records)
-
-
-def detection_header(deadlines: Sequence[int]) -> list[str]:
-    found = [f"Found within {deadline}" for deadline in deadlines]
-    return [*found, "Delay: median (range)", "False alarms in the normal runs"]
-
-
-def detection_cells(
-    finds: Sequence[Find | None], normal: Sequence[Record], deadlines: Sequence[int]
-) -> list[str]:
-    found = [f"{trials.n_found(finds, deadline)} of {len(finds)}" for deadline in deadlines]
-    return [*found, trials.delays(finds), trials.false_alarm_text(normal)]
 
 
 def ablation(results: Study, scenario: str, deadlines: Sequence[int]) -> Table:

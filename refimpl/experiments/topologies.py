@@ -16,7 +16,6 @@ from refimpl.crowd import PUBLISHED, eigenflows, model_bank
 from refimpl.crowd.settings import GLOBAL
 from refimpl.experiments.form import Table
 from refimpl.experiments.passage import Study
-from refimpl.learning import hmm
 from refimpl.parallel import map_jobs
 
 STATES, QUICK_STATES = (2, 3, 4, 5, 6, 10), (2, 10)
@@ -60,17 +59,14 @@ def project(results: Study, n_eigenflows: int) -> Features:
     return Features([basis.features(each) for each in segments], windows(before), windows(after))
 
 
-def window_likelihoods(models: hmm.HMM, runs: Array) -> Array:
-    """Eq. 4, per frame: (runs, windows, T, J) to (runs, windows)."""
-    best = hmm.log_likelihood(models, runs.reshape(-1, *runs.shape[2:])).max(axis=0)
-    return best.reshape(runs.shape[:2]) / runs.shape[2]
-
-
 def measure(features: Features, size: tuple[int, int]) -> Cell:
     n_states, width = size
     segments = [segment[..., :width] for segment in features.segments]
     bank = model_bank.fit(segments, model_bank.BankSettings(n_states), seed=0)
-    before, after = (window_likelihoods(bank.models, runs[..., :width]) for runs in features[1:])
+    before, after = (
+        np.array([model_bank.best_likelihoods(bank.models, list(run)) for run in runs[..., :width]])
+        for runs in (features.before, features.after)
+    )
     deviations = float(before.std(axis=1).mean()), float(after.std(axis=1).mean())
     return Cell(float(after.mean() - before.mean()), *deviations, len(bank.regions))
 

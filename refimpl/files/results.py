@@ -24,7 +24,7 @@ TIME_PLACES = 6
 
 
 class Alarm(NamedTuple):
-    """An unbroken run of frames in alarm. The place is that of its peak, in the clip's pixels."""
+    """An unbroken run of frames in alarm. The place is in the clip's pixels."""
 
     first_frame: int
     last_frame: int

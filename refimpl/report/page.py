@@ -88,7 +88,7 @@ def _card(number: int, alarm: Alarm, still: bytes) -> str:
 <img alt="Frame {alarm.peak_frame}, with the place ringed" src="{_data_address("jpeg", still)}">
 <figcaption><strong>Alarm {number}: {clock(alarm.first_time)} to {clock(alarm.last_time)}</strong>
 Frames {alarm.first_frame} to {alarm.last_frame}. Peak score {alarm.peak_score:.3g}
-in frame {alarm.peak_frame}, at ({alarm.x},&nbsp;{alarm.y}).</figcaption>
+in frame {alarm.peak_frame}. Place ({alarm.x},&nbsp;{alarm.y}).</figcaption>
 </figure>"""
 
 

@@ -15,10 +15,11 @@ from pathlib import Path
 import numpy as np
 
 from refimpl import crowd, metrics
-from refimpl.crowd.cues import Reading, moving_average
+from refimpl.crowd.averages import moving_average
+from refimpl.crowd.cues import Reading
+from refimpl.crowd.detector import latched
 from refimpl.crowd.settings import Test
 from refimpl.crowd.thresholds import Margin
-from refimpl.experiments.crowd_trials import latched
 from refimpl.experiments.form import Table
 from refimpl.experiments.writing import table
 from refimpl.files.clips import open_clip
@@ -67,7 +68,7 @@ def readings(name, settings, clips):
     yield name, scores, [np.array([verdict.alarm for verdict in clip]) for clip in clips]
     for test in settings.tests if len(settings.tests) > 1 else ():
         scores = [[verdict.details[test.name] for verdict in clip] for clip in clips]
-        alarms = [latched(clip, settings.release) for clip in scores]
+        alarms = [np.fromiter(latched(clip, settings.release), bool) for clip in scores]
         yield f"{name}: {test.name} alone", scores, alarms
 
 

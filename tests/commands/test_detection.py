@@ -17,7 +17,7 @@ from refimpl import commands
 from refimpl.commands import scanning
 from refimpl.files.clips import open_clip
 from refimpl.files.models import save_model
-from refimpl.stream import View
+from refimpl.stream import Verdict, View
 from tests.commands import brightness
 from tests.commands.outputs import column, report, snapshot
 from tests.files.footage import save_folder, save_video, scene
@@ -240,3 +240,11 @@ def test_any_executor_gives_the_same_files(detect, clip):
     assert [len(each.alarms) for each in result.clips] == [2, 0]
     again = {Path("out", *path.parts[1:]): content for path, content in snapshot("again").items()}
     assert again == snapshot("out")
+
+
+def test_an_alarm_is_placed_and_pictured_where_it_stays(clip):
+    verdicts = [Verdict(9, True, (0.25, 0.5), {}), *60 * [Verdict(2, True, (0.5, 0.25), {})]]
+    moments = [scanning.Moment(n, n / 25, None, verdict) for n, verdict in enumerate(verdicts)]
+    ((alarm, shown),) = scanning.alarms_of(moments, open_clip(clip))
+    assert (alarm.x, alarm.y, alarm.peak_frame) == (32, 12, 0)
+    assert (shown.frame, shown.verdict.place) == (0, (0.5, 0.25))

@@ -20,7 +20,7 @@ TRAINING, ONSET, END = 200, 320, 400
 @pytest.fixture(scope="module")
 def frames():
     """A passage at half size, whose exit closes at ONSET."""
-    run = crowd.simulate("blocked-exit", END, ONSET, seed=1000, scale=60)
+    run = crowd.simulate("blocked-exit", END, ONSET, seed=0, scale=60)
     full_size = crowd.render(run, grey=True)
     return np.array([f.reshape(144, 2, 192, 2).mean(axis=(1, 3)).astype("u1") for f in full_size])
 

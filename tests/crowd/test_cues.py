@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from refimpl.crowd import eigenflows
-from refimpl.crowd.analysis import edge_filter
-from refimpl.crowd.cues import moving_average, peak
+from refimpl.crowd.averages import moving_average
+from refimpl.crowd.cues import peak, summit
 from refimpl.crowd.deviation import DeviationMap, DeviationRecipe, lasting
+from refimpl.crowd.local_analysis import edge_filter
 from refimpl.crowd.residual import ResidualRecipe
 from refimpl.crowd.speed import TopSpeed
 from refimpl.crowd.thresholds import Margin, folds, held_out_values
@@ -28,6 +29,17 @@ def test_the_moving_average_is_a_convolution(values, window):
 
 def test_a_peak_is_placed_at_the_middle_of_its_square():
     assert peak(np.array([[0, 1, 2], [3, 4, 9.0]]), cell_size=4) == (9, (10, 6))
+
+
+def test_the_place_is_the_middle_of_the_highest_hill_only():
+    values = np.array([[0, 0, 0, 0, 0, 0], [1, 8, 7, 7, 2, 7.9]])
+    value, place = summit(values)
+    assert value == 8
+    assert place == pytest.approx(((2 * 1.5 + 2.5 + 3.5) / 4, 1.5))
+
+
+def test_an_empty_map_has_a_place_too():
+    assert summit(np.zeros((2, 3))) == (0, (0.5, 0.5))
 
 
 @given(series, st.integers(1, 5))

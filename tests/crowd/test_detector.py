@@ -1,8 +1,10 @@
+from operator import length_hint
+
 import numpy as np
 import pytest
 
 from refimpl import crowd
-from refimpl.crowd.detector import Gauge, Model
+from refimpl.crowd.detector import LONGEST_WAIT, Gauge, Model
 from refimpl.crowd.flow_fields import BACKGROUND_SETTLING
 from refimpl.crowd.speed import TopSpeed
 from refimpl.files.models import load_model, save_model
@@ -53,6 +55,12 @@ def test_the_default_gives_each_verdict_as_soon_as_it_is_known():
     for _ in range(6):
         next(verdicts)
     assert len(list(frames)) == 20 - (6 + 3)
+
+
+def test_no_frame_waits_longer_for_its_verdict_than_is_promised(model):
+    frames = iter(sliding(range(130)))
+    waiting = [130 - length_hint(frames) - n for n, _ in enumerate(crowd.watch(model, frames))]
+    assert max(waiting[BACKGROUND_SETTLING:]) <= LONGEST_WAIT
 
 
 def test_an_alarm_waits_for_the_start_to_settle_and_does_not_flicker():

@@ -8,7 +8,7 @@ import pytest
 
 from refimpl import crowd, metrics
 from refimpl.files.clips import open_clip
-from refimpl.stream import Frame, View
+from refimpl.stream import Frame, View, alarm_place
 from synthetic import nuisance
 from synthetic.crowd import render, simulate
 
@@ -26,24 +26,27 @@ def watch(model, frames):
 
 @pytest.fixture(scope="module")
 def simulated_model():
-    training = render(simulate("normal", 600, seed=1000), grey=True)
+    training = render(simulate("normal", 600, seed=0), grey=True)
     return crowd.learn([crowd.observe(timed(training), VIEW)], VIEW)
 
 
 @pytest.fixture(scope="module")
 def normal():
-    return list(render(simulate("normal", 120, seed=1001), grey=True))
+    return list(render(simulate("normal", 120, seed=1), grey=True))
 
 
-@pytest.mark.parametrize(("scenario", "limit"), [("blocked-exit", 50), ("fall", 100)])
-def test_an_emergency_is_found(simulated_model, scenario, limit):
-    run = simulate(scenario, 60 + limit, event_frame=60, seed=1002)
+@pytest.mark.parametrize(
+    ("scenario", "limit", "end"), [("blocked-exit", 50, 111), ("fall", 100, 260)]
+)
+def test_an_emergency_is_found(simulated_model, scenario, limit, end):
+    run = simulate(scenario, end, event_frame=60, seed=2)
     scores, alarms, verdicts = watch(simulated_model, timed(render(run, grey=True)))
     assert not alarms[:60].any()
-    assert alarms[-1]
-    x, y = np.multiply(verdicts[scores.argmax()].place, (run.width, run.height))
-    off = abs(x - run.event_place[0]), abs(y - run.event_place[1])
-    assert np.hypot(*off) <= 32 if scenario == "fall" else off[0] <= 64
+    assert alarms[60 + limit :].all()
+    at_peak = verdicts[scores.argmax()].place
+    place = alarm_place([verdict.place for verdict in verdicts if verdict.alarm], at_peak)
+    off = np.abs(np.multiply(place, (run.width, run.height)) - run.event_place)
+    assert np.hypot(*off) <= 16 if scenario == "fall" else off[0] <= 64
 
 
 NUISANCES = {

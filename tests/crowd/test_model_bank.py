@@ -3,7 +3,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from refimpl.crowd import model_bank
-from refimpl.crowd.analysis import LikelihoodRecipe, LocalRecipe
+from refimpl.crowd.global_analysis import LikelihoodRecipe
+from refimpl.crowd.local_analysis import LocalRecipe
 from refimpl.crowd.model_bank import BankSettings
 from refimpl.learning import hmm
 from tests.crowd.scenes import walking

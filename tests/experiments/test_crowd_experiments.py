@@ -6,7 +6,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from refimpl import crowd
 from refimpl.crowd import model_bank
+from refimpl.crowd.detector import latched
 from refimpl.experiments import blocked_exit, density, fall, passage, station, topologies
+from refimpl.experiments import crowd_tallies as tallies
 from refimpl.experiments import crowd_trials as trials
 from refimpl.experiments.crowd_footage import SMALL, Shot, film, film_together
 from refimpl.experiments.crowd_trials import Find, Record
@@ -58,21 +60,40 @@ def test_a_run_filmed_from_its_event_differs_only_by_sensor_noise(footage):
 def test_an_event_is_found_only_by_a_new_alarm_in_the_right_place():
     score = np.array([0, 2, 2, 0, 2, 3, 0, 2.0])
     places = np.array(5 * [[0, 0]] + [[30, 40], [0, 0], [3, 4]])
-    record = Record(("cue",), score[:, None], score > 1, places)
+    record = Record(("cue",), score[:, None], score > 1, places / (128, 96), SMALL.view)
     assert record.find(2, (0, 0)) == Find(2, 50)
     assert record.find(2, (0, 0), within=32) == Find(5, 5)
     assert record.find(2, (0, 0), within=4) is None
-    assert trials.false_alarm_text([record, record.until(4)]) == "4, lasting 58.3% of the frames"
+    assert tallies.false_alarm_text([record, record.until(4)]) == "4, lasting 58.3% of the frames"
     finds = [Find(10, 0), None, Find(50, 0), Find(51, 0)]
-    assert (trials.n_found(finds, 50), trials.delays(finds)) == (2, "50 (10 to 51)")
+    assert (tallies.n_found(finds, 50), tallies.delays(finds)) == (2, "50 (10 to 51)")
 
 
 def test_one_cue_alone_alarms_as_the_detector_would(study):
     (record,) = study.records["default"]["blocked-exit"]
     assert record.alarm.any()
-    assert_array_equal(trials.latched(record.scores.max(axis=1), 0.5), record.alarm)
+    assert_array_equal(list(latched(record.scores.max(axis=1), 0.5)), record.alarm)
     score = np.array([*20 * [2], 0.8, 1.1, 0.6, 0.5, 0.9])
-    assert np.flatnonzero(trials.latched(score, 0.5)).tolist() == [21, 22]
+    record = Record(
+        ("a", "b"), np.c_[0 * score + 5, score], score > 0, np.zeros((25, 2)), SMALL.view
+    )
+    assert np.flatnonzero(record.alone("b", 0.5).alarm).tolist() == [21, 22]
+
+
+def test_verdicts_follow_the_results():
+    finds = [Find(10, 0), Find(50, 0)]
+    assert tallies.all_found("", "", finds, 50).reproduced
+    assert not tallies.all_found("", "", finds, 49).reproduced
+    assert tallies.all_found("", "All found", [None], 9)[1:] == (
+        "All found within 9 frames",
+        "0 of 1 runs; delay, median (range): none found",
+        False,
+    )
+    assert tallies.cluster_count("", "", 6, [8, 10])[2:] == (
+        "9 on average over 2, from 8 to 10",
+        True,
+    )
+    assert tallies.cluster_count("", "", 6, [2])[2:] == ("2", False)
 
 
 def test_the_likelihood_is_recovered_from_the_scores(study):
@@ -86,9 +107,9 @@ def test_the_likelihood_is_recovered_from_the_scores(study):
 def test_a_window_gets_the_likelihood_of_its_best_model():
     runs = np.random.default_rng(0).normal(size=(2, 110, 1)) + np.array([0, 5])[:, None, None]
     models = model_bank.fit_models([[run] for run in runs], model_bank.BankSettings(2, 1), seed=0)
-    values = topologies.window_likelihoods(models, topologies.windows(runs))
-    assert values.shape == (2, 2)
-    assert values[1, 0] == pytest.approx(hmm.log_likelihood(models[1], [runs[1, 10:60]])[0] / 50)
+    values = model_bank.best_likelihoods(models, topologies.windows(runs)[1])
+    assert values.shape == (2,)
+    assert values[0] == pytest.approx(hmm.log_likelihood(models[1], [runs[1, 10:60]])[0] / 50)
 
 
 def test_the_blocks_are_summarised_before_and_after_the_event():

@@ -5,7 +5,7 @@ import numpy as np
 from refimpl.arrays import Array
 from refimpl.behaviour import composite, recognition
 from refimpl.behaviour.anomaly import Accumulation
-from refimpl.crowd.analysis import edge_filter
+from refimpl.crowd.local_analysis import edge_filter
 from refimpl.learning import hmm
 from refimpl.learning.probability import bayes
 from refimpl.verify.definition import Case, Operation

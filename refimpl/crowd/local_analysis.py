@@ -1,8 +1,7 @@
-"""The paper's two detectors: global analysis (section 3.5) and local analysis (section 3.6).
+"""Local analysis (Andrade, Blunsden and Fisher's section 3.6): a model bank for each patch.
 
-Both project the flow on eigenflows and score the result with a model bank. Global analysis alarms
-when the whole picture's likelihood is low (Eq. 5). Local analysis does the same work in each patch.
-A patch's likelihood swings too widely for a threshold, so it looks for a lasting step (Eq. 6).
+A *patch*, which the paper calls a block, is a square of cells with eigenflows and a bank of its
+own. Its likelihood swings too widely for a threshold, so the cue looks for a lasting step (Eq. 6).
 """
 
 from collections import deque
@@ -13,46 +12,12 @@ from itertools import islice
 import numpy as np
 
 from refimpl.arrays import Array
-from refimpl.crowd import eigenflows, model_bank
+from refimpl.crowd import model_bank
 from refimpl.crowd.cues import Reading, peak
-from refimpl.crowd.model_bank import Bank, BankSettings
+from refimpl.crowd.global_analysis import Likelihood, LikelihoodRecipe
 
 LOCAL_STRETCH = 25  # frames scored at a time; a hundred banks are slow to call for a single one
 LEAST_SWING = 1.0  # nats; in a patch where nothing moves, the likelihood does not swing at all
-
-
-@dataclass(frozen=True)
-class Likelihood:
-    """The bank's likelihood L(W | M) in each region. As a cue, it reads the global −L."""
-
-    window: int
-    eigenflows: eigenflows.Eigenflows
-    bank: Bank
-
-    def trace(self, fields: Iterable[Array], stretch: int) -> Iterator[Array]:
-        """L of the last `window` fields, shape (P,), worked out for `stretch` fields at a time."""
-        stream = iter(fields)
-        stretches = iter(lambda: list(islice(stream, stretch)), [])
-        features = (self.eigenflows.features(np.array(fields)) for fields in stretches)
-        return model_bank.window_likelihoods(self.bank, features, self.window)
-
-    def read(self, fields: Iterable[Array]) -> Iterator[Reading]:
-        return (Reading(-likelihood.item()) for likelihood in self.trace(fields, stretch=1))
-
-
-@dataclass(frozen=True)
-class LikelihoodRecipe:
-    window: int
-    n_eigenflows: int  # J
-    bank: BankSettings
-    patch: int | None = None
-    leeway: float = 0.0  # for a crowd that is a little slower or thinner than in training
-
-    def learn(self, clips: Sequence[Array], seed: int) -> Likelihood:
-        basis = eigenflows.fit(clips, self.n_eigenflows, self.patch, self.leeway)
-        segments = model_bank.segments(clips, self.bank.segment_length)
-        bank = model_bank.fit([basis.features(segment) for segment in segments], self.bank, seed)
-        return Likelihood(self.window, basis, bank)
 
 
 def edge_filter(likelihoods: Iterable[Array], width: int) -> Iterator[Array]:

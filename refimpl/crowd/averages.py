@@ -1,0 +1,33 @@
+"""Means over the last few frames and over nearby cells, with which the cues quieten the flow."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from scipy.ndimage import uniform_filter
+
+from refimpl.arrays import Array
+
+
+def moving_average(values: Iterable[Array], window: int) -> Iterator[Array]:
+    """The mean of the last `window` values. Those before the first count as 0.
+
+    So a cue that averages departures from the normal starts quietly, rather than with the noise
+    of a single frame.
+    """
+    recent: deque[Array] = deque()
+    total: Array = np.zeros(())
+    for value in values:
+        recent.append(value)
+        total = total + value
+        if len(recent) > window:
+            total = total - recent.popleft()
+        yield total / window
+
+
+def neighbourhood_mean(cells: Array, size: int) -> Array:
+    """The mean over the `size` × `size` cells around each; rows and columns are the first axes.
+
+    Cells beyond the picture count as 0, since the flow is least reliable along its edges.
+    """
+    return uniform_filter(cells, size, mode="constant", axes=(0, 1))
