@@ -178,7 +178,7 @@ the moves that the step has just summed.
 """
 
 # %%
-beliefs = filtering.collect(filtering.forward_steps(start, transition, likelihoods), likelihoods)
+beliefs = filtering.collect(filtering.forward_steps(start, transition, likelihoods))
 alphas = beliefs.filtered * beliefs.evidence.cumprod(axis=0)
 
 

@@ -118,7 +118,7 @@ summed.
 """
 
 # %%
-past = filtering.collect(filtering.forward_steps(start, transition, likelihoods), likelihoods)
+past = filtering.collect(filtering.forward_steps(start, transition, likelihoods))
 backward = filtering.forward_steps(np.ones(2), transition.T, likelihoods[::-1])
 ahead = np.array([belief.filtered for belief in backward])[::-1]
 

@@ -16,7 +16,6 @@ from refimpl.arrays import Array, Indices
 from refimpl.learning import em, gaussian, gmm
 from refimpl.learning import prior as priors
 from refimpl.learning.batches import Batch, pack
-from refimpl.learning.filtering import batch_innermost
 from refimpl.learning.forward_backward import posterior
 from refimpl.learning.hmm_model import HMM, emit
 from refimpl.learning.prior import Prior
@@ -38,14 +37,12 @@ def e_step(models: HMM, batch: Batch) -> Counts:
     """The expected counts of each sequence of a batch, under the model in the same row."""
     log_emissions, shares = emit(models, batch.frames)  # (B, T, Q) and (B, T, Q, M)
     present = batch.present[..., None]
+    log_emissions *= present
     states = posterior(
-        batch_innermost(models.start),
-        np.asfortranarray(models.transition),  # batch innermost here too
-        batch_innermost((present * log_emissions).swapaxes(0, 1)),
-        batch_innermost(present.swapaxes(0, 1)),
+        models.start, models.transition, log_emissions.swapaxes(0, 1), present.swapaxes(0, 1)
     )
-    smoothed = states.smoothed.transpose(1, 2, 0).copy().mT  # (B, T, Q), stored like `shares`
-    responsibilities = smoothed[..., None] * shares  # γ_t(q, m)
+    smoothed = states.smoothed.swapaxes(0, 1)[..., None]
+    responsibilities = smoothed * shares if shares.shape[-1] > 1 else smoothed  # γ_t(q, m)
     moments = gaussian.moments(
         batch.frames, responsibilities.reshape(*batch.present.shape, -1), models.diagonal
     )

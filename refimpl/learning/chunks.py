@@ -17,30 +17,34 @@ import math
 import numpy as np
 
 from refimpl.arrays import Array
-from refimpl.learning.filtering import Belief, batch_innermost, collect, forward_steps, predict_step
+from refimpl.learning.filtering import filtered_only, forward_steps, predict_step
+from refimpl.learning.storage import batch_innermost
 
 SHORTEST_CHUNK = 40  # frames; about what it takes to forget
-MOST_BELIEFS = 20  # in a larger batch, Python's share of a step is small already
+MOST_BELIEFS = 100  # in a larger batch, Python's share of a step is small already
+FRAMES_PER_BELIEF = 20  # the larger the batch, the longer it must be for chunks to gain
+LEAST_WORK = 100_000  # multiplications in a pass; with fewer, `pairs` is faster
 ROUNDING = 1e-13  # the relative difference below which two beliefs are equal
 
 
 def pay_off(likelihoods: Array) -> bool:
-    """Whether chunks are faster than the plain loop for these (T, ..., Q) likelihoods."""
-    n_frames, *batch, _ = likelihoods.shape
-    return n_frames >= 4 * SHORTEST_CHUNK and math.prod(batch) <= MOST_BELIEFS
+    """Whether chunks are the fastest way through these (T, ..., Q) likelihoods."""
+    n_frames, *batch, n_states = likelihoods.shape
+    long = n_frames >= 4 * SHORTEST_CHUNK and likelihoods.size * n_states >= LEAST_WORK
+    return long and math.prod(batch) <= min(MOST_BELIEFS, n_frames / FRAMES_PER_BELIEF)
 
 
-def forward(start: Array, transition: Array, likelihoods: Array) -> Belief:
-    """The same beliefs as `forward_steps` gives, collected."""
+def forward(transition: Array, likelihoods: Array) -> Array:
+    """The filtered beliefs that `forward_steps` gives, when every state starts at 1."""
     chunks, shared = cut(likelihoods), transition[..., None, :, :]
-    beliefs = collect(forward_steps(start[..., None, :], shared, chunks), like=chunks)
+    filtered = filtered_only(forward_steps(np.ones(1), shared, chunks), like=chunks)
     while True:
-        starts = np.roll(predict_step(beliefs.filtered[-1], shared), 1, axis=-2)
-        starts[..., 0, :] = start
-        for t, belief in enumerate(forward_steps(starts, shared, chunks)):
-            if np.abs(belief.predicted / beliefs.predicted[t] - 1).max() < ROUNDING:
-                return Belief(*(join(part, len(likelihoods)) for part in beliefs))
-            beliefs.predicted[t], beliefs.filtered[t], beliefs.evidence[t] = belief
+        starts = np.roll(predict_step(filtered[-1], shared), 1, axis=-2)
+        starts[..., 0, :] = 1
+        for before, belief in zip(filtered, forward_steps(starts, shared, chunks), strict=True):
+            if (np.abs(belief.filtered - before) <= ROUNDING * before).all():
+                return join(filtered, len(likelihoods))
+            before[:] = belief.filtered
 
 
 def cut(likelihoods: Array) -> Array:

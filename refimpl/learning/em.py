@@ -7,13 +7,13 @@ An EM algorithm is an endless generator of `Step`s, the first of which holds the
 This module decides when to stop listening.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Generic, Literal, Self, TypeVar
 
 import numpy as np
 
-from refimpl.arrays import Array
+from refimpl.arrays import Array, Indices
 
 TIE = 1e-6  # nats; optima this close are the same one, with its parts numbered differently
 
@@ -59,11 +59,16 @@ class Fit(Generic[Model]):
 
 
 def converge(
-    steps: Iterable[Step[Model]], least_gain: Array | float, max_iterations: int
+    steps: Iterable[Step[Model]],
+    least_gain: Array | float,
+    max_iterations: int,
+    finish: Callable[[Model, Indices, int], list[Fit[Model]]] | None = None,
 ) -> list[Fit[Model]]:
     """Follow each model until a round raises its objective by less than `least_gain`.
 
     Returns a fit for each model of the stack. Each stops in its own time, as it would alone.
+    Those that have stopped still cost time. So once half have, the others go to `finish`, if it is
+    given, with their places in the stack and the number of rounds that they have left.
     """
     if max_iterations < 0:
         raise ValueError(f"max_iterations is {max_iterations}, but cannot be negative")
@@ -79,6 +84,12 @@ def converge(
             fits[index] = Fit(step.model[index], *figures, iteration, reason)
         running = running & ~stopping
         if not running.any():
+            break
+        if finish and running.mean() <= 1 / 2:
+            rest = np.flatnonzero(running)
+            later = finish(step.model[rest], rest, max_iterations - iteration)
+            for place, fit in zip(rest.tolist(), later, strict=True):
+                fits[place,] = replace(fit, n_iterations=iteration + fit.n_iterations)
             break
         previous = step.objective
     return [fits[index] for index in sorted(fits)]

@@ -59,18 +59,20 @@ def forward_steps(
         predicted = predict_step(filtered, transition)
 
 
-def collect(beliefs: Iterable[Belief], like: Array) -> Belief:
-    """Gather a pass into arrays that have the shape and memory order of `like`, (T, ..., Q)."""
-    predicted, filtered = np.empty_like(like), np.empty_like(like)
-    evidence = np.empty_like(like[..., :1])
+def collect(beliefs: Iterable[Belief]) -> Belief:
+    """Gather a pass into arrays whose first axis is the frame."""
+    return Belief(*map(np.array, zip(*beliefs, strict=True)))
+
+
+def filtered_only(beliefs: Iterable[Belief], like: Array) -> Array:
+    """The filtered beliefs of a pass, in the shape and memory order of `like`, (T, ..., Q)."""
+    filtered = np.empty_like(like)
     for t, belief in enumerate(beliefs):
-        predicted[t], filtered[t], evidence[t] = belief
-    return Belief(predicted, filtered, evidence)
+        filtered[t] = belief.filtered
+    return filtered
 
 
-def batch_innermost(frames: Array) -> Array:
-    """The same (..., B, Q) array, stored so that NumPy's inner loops run along the batch, B.
-
-    Loops along the few states are too short to be fast. Results inherit this order.
-    """
-    return np.ascontiguousarray(frames.mT).mT
+def both_ways(transition: Array, likelihoods: Array) -> tuple[Array, Array]:
+    """A chain and its reverse in time, as a batch of two: (2, ..., Q, Q) and (T, 2, ..., Q)."""
+    frames = np.concatenate([likelihoods[None], likelihoods[None, ::-1]]).swapaxes(0, 1)
+    return np.array([transition, transition.mT]), frames

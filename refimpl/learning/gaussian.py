@@ -74,8 +74,13 @@ def deviations(points: Array, means: Array) -> Array:
 
 def powers(points: Array, origin: Array) -> Array:
     """The column [x², x, 1] for each point x, measured from `origin`; shape (..., 2D + 1, N)."""
-    x = np.subtract(points.mT, origin.mT, order="C")
-    return np.concatenate([x * x, x, np.ones_like(x[..., :1, :])], axis=-2)
+    n_points, n_features = points.shape[-2:]
+    batch = np.broadcast_shapes(points.shape[:-2], origin.shape[:-2])
+    columns = np.empty((*batch, 2 * n_features + 1, n_points))
+    x = np.subtract(points.mT, origin.mT, out=columns[..., n_features:-1, :])
+    np.square(x, out=columns[..., :n_features, :])
+    columns[..., -1, :] = 1
+    return columns
 
 
 class Moments(NamedTuple):
@@ -91,12 +96,13 @@ def moments(points: Array, responsibilities: Array, diagonal: bool) -> Moments:
 
     responsibilities   (..., N, K)   r
     """
-    origin = points[..., :1, :]  # any point of the data keeps the sums small
-    sums = responsibilities.mT @ powers(points, origin).mT  # Σ r·[x², x, 1]
-    squares, total, mass = np.split(sums, [points.shape[-1], -1], axis=-1)
-    centred = divide(total, mass, if_none=0)
-    mean = origin + centred
+    origin, weights = points[..., :1, :], responsibilities.mT  # any point keeps the sums small
     if diagonal:
-        return Moments(mass[..., 0], mean, np.maximum(squares - total * centred, 0))
+        sums, n_features = weights @ powers(points, origin).mT, points.shape[-1]  # Σ r·[x², x, 1]
+        squares, total, mass = sums[..., :n_features], sums[..., n_features:-1], sums[..., -1:]
+        shift = divide(total, mass, if_none=0)
+        return Moments(mass[..., 0], origin + shift, np.maximum(squares - total * shift, 0))
+    mass = weights.sum(axis=-1)
+    mean = origin + divide(weights @ (points - origin), mass[..., None], if_none=0)
     spread = deviations(points, mean)
-    return Moments(mass[..., 0], mean, (responsibilities.mT[..., None, :] * spread) @ spread.mT)
+    return Moments(mass, mean, (weights[..., None, :] * spread) @ spread.mT)

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from refimpl.arrays import Array, Seed
+from refimpl.arrays import Array, Indices, Seed
 from refimpl.learning import baum_welch, checks, em, gaussian, gmm, kmeans
 from refimpl.learning.batches import Batch, pack
-from refimpl.learning.forward_backward import advance
+from refimpl.learning.forward import advance
 from refimpl.learning.hmm_model import HMM, log_emissions
 from refimpl.learning.prior import Prior, variance_floor
 from refimpl.learning.probability import log
@@ -25,7 +25,7 @@ TOLERANCE = 1e-4  # nats per frame
 MAX_ITERATIONS = 100
 KMEANS_FRAMES = 2000  # a sample of this size is enough to place the states
 SCORING_FILL = 0.85  # with many models, padding costs more than another batch does
-SCORING_BLOCK = 100_000  # log-emissions at a time, so that memory does not grow with length
+SCORING_BLOCK = 400_000  # log-emissions at a time, so that memory does not grow with length
 
 
 def fit(
@@ -81,11 +81,21 @@ def fit_each(
         for _ in range(n_starts)
         for model in initialise(frames, n_states, n_mixtures, rng, diagonal, prior)
     ]
-    steps = baum_welch.steps(HMM.stack(starts), n_starts * data, prior)
-    least_gain = tolerance * np.tile([len(group) for group in frames], n_starts)
-    fits = em.converge(steps, least_gain, max_iterations)
+    fits = train(HMM.stack(starts), n_starts * data, prior, tolerance, max_iterations)
     rivals = (fits[k :: len(data)] for k in range(len(data)))
     return [each[em.best(each)] for each in rivals]
+
+
+def train(
+    models: HMM, groups: list[list[Array]], prior: Prior, tolerance: float, max_iterations: int
+) -> list[em.Fit[HMM]]:
+    """Baum-Welch from each model of a stack, on its own group of sequences, until it stops."""
+
+    def finish(rest: HMM, places: Indices, rounds: int) -> list[em.Fit[HMM]]:
+        return train(rest, [groups[k] for k in places], prior, tolerance, rounds)
+
+    least_gain = tolerance * np.array([sum(map(len, group)) for group in groups])
+    return em.converge(baum_welch.steps(models, groups, prior), least_gain, max_iterations, finish)
 
 
 def initialise(
@@ -162,9 +172,9 @@ def score_batch(model: HMM, batch: Batch) -> Array:
     total = np.zeros(1)
     for first in range(0, n_frames, block):
         frames = batch.frames[:, first : first + block].swapaxes(0, 1)  # (T, B, D)
-        present = batch.present[:, first : first + block].T[..., None]
         logs = log_emissions(model, frames.reshape(-1, n_features))  # (..., T·B, Q)
-        logs = logs.reshape(*logs.shape[:-2], len(frames), n_rows, -1) * present
+        logs = logs.reshape(*logs.shape[:-2], len(frames), n_rows, -1)
         log_predicted, gained = advance(log_predicted, transition, np.moveaxis(logs, -3, 0))
-        total = total + gained.sum(axis=0)
+        present = batch.present[:, first : first + block] > 0
+        total = total + np.moveaxis(gained, 0, -1).sum(axis=-1, where=present)
     return total

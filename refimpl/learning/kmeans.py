@@ -32,12 +32,11 @@ class Step(NamedTuple):
 def squared_distances(points: Array, centres: Array) -> Array:
     """|x_n − c_k|², shape (..., K, N)."""
     columns = np.ascontiguousarray(points.mT)  # (..., D, N)
-    return np.asarray(
-        sum(
-            (columns[..., None, feature, :] - centres[..., feature, None]) ** 2
-            for feature in range(points.shape[-1])
-        )
-    )
+    total = np.zeros((*centres.shape[:-1], columns.shape[-1]))
+    for feature in range(points.shape[-1]):
+        difference = columns[..., None, feature, :] - centres[..., feature, None]
+        total += np.square(difference, out=difference)
+    return total
 
 
 def draw(points: Array, chances: Array, uniform: Array) -> Array:

@@ -82,6 +82,8 @@ def estimate_gaussians(
 
 def floor_matrices(covariances: Array, floor: Array | float) -> Array:
     """Widen each covariance along just those principal axes that are narrower than the floor."""
+    if is_positive_definite(covariances - floor * np.eye(covariances.shape[-1])):
+        return covariances
     if not np.all(floor):
         refuse_collapse(np.linalg.eigvalsh(covariances))
         return covariances
@@ -89,6 +91,15 @@ def floor_matrices(covariances: Array, floor: Array | float) -> Array:
     variances, axes = np.linalg.eigh(covariances / units)
     shortfall = np.maximum(1 - variances, 0)
     return covariances + units * ((axes * shortfall[..., None, :]) @ axes.mT)
+
+
+def is_positive_definite(matrices: Array) -> bool:
+    """Whether all have only positive eigenvalues. Cholesky's method finds out fastest."""
+    try:
+        np.linalg.cholesky(matrices)
+    except np.linalg.LinAlgError:
+        return False
+    return True
 
 
 def refuse_collapse(variances: Array) -> Array:

@@ -16,6 +16,8 @@ def log(probabilities: Array) -> Array:
 
 def divide(total: Array, count: Array, if_none: Array | float) -> Array:
     """total / count, and `if_none` where nothing was counted."""
+    if count.min(initial=1) > 0:
+        return total / count
     counted = count > 0
     return np.where(counted, total / np.where(counted, count, 1), if_none)
 

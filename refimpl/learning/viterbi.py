@@ -10,13 +10,14 @@ That path need not pass through the most probable state of each frame.
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array, Indices
-from refimpl.learning import checks
+from refimpl.learning import checks, pairs
 from refimpl.learning.probability import log
 
 
@@ -42,10 +43,28 @@ def steps(start: Array, transition: Array, log_emissions: Array) -> Iterator[Ste
         yield Step(best, came_from)
 
 
+def best_product(left: Array, right: Array) -> Array:
+    """A matrix product of logarithms, with a maximum in place of the sum."""
+    return (left[..., None] + right[..., None, :, :]).max(axis=-2)
+
+
+BEST = pairs.Arithmetic(partial(np.add, order="F"), best_product, most_entries=150)
+
+
+def trellis(start: Array, transition: Array, log_emissions: Array) -> Step:
+    """All the `steps`, as (T, Q) arrays. With few states, `pairs` gets them sooner."""
+    if not pairs.pay_off(log_emissions, BEST):
+        return Step(*map(np.array, zip(*steps(start, transition, log_emissions), strict=True)))
+    first, log_transition = next(steps(start, transition, log_emissions)), log(transition)
+    best = pairs.forward(first.best, log_transition, log_emissions, BEST)
+    came_from = [(best[:-1] + into).argmax(axis=1) for into in log_transition.T]
+    return Step(best, np.vstack([first.came_from, np.transpose(came_from)]))
+
+
 def viterbi(start: ArrayLike, transition: ArrayLike, log_emissions: ArrayLike) -> Path:
     """The best path of one sequence, from arrays of shape (Q,), (Q, Q) and (T, Q)."""
-    trellis = list(steps(*checks.chain(start, transition, log_emissions)))
-    backwards = [trellis[-1].best.argmax()]
-    for step in reversed(trellis[1:]):
-        backwards.append(step.came_from[backwards[-1]])
-    return Path(np.array(backwards[::-1]), float(trellis[-1].best.max()))
+    best, came_from = trellis(*checks.chain(start, transition, log_emissions))
+    backwards = [int(best[-1].argmax())]
+    for t in range(len(best) - 1, 0, -1):
+        backwards.append(came_from.item(t, backwards[-1]))
+    return Path(np.array(backwards[::-1]), float(best[-1].max()))

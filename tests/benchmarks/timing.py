@@ -5,7 +5,8 @@ import tracemalloc
 from collections.abc import Callable
 from typing import NamedTuple
 
-ENOUGH_SECONDS = 2.0  # a task is repeated until it has taken this long
+ENOUGH_SECONDS = 1.2  # a task is repeated until it has taken this long
+TURNS = 4  # rivals take turns, so that a busy spell of the machine slows them alike
 
 
 class Race(NamedTuple):
@@ -22,14 +23,16 @@ class Outcome(NamedTuple):
     peak_bytes: int  # ours
 
 
-def best_time(task):
-    """The task's result, and its shortest time."""
-    times = []
-    while sum(times) < ENOUGH_SECONDS:
-        start = time.process_time()
-        result = task()
-        times.append(time.process_time() - start)
-    return result, min(times)
+def best_times(tasks):
+    """Each task's result, and each one's shortest time."""
+    results, times = len(tasks) * [None], [[] for _ in tasks]
+    for turn in range(1, TURNS + 1):
+        for n, task in enumerate(tasks):
+            while sum(times[n]) < ENOUGH_SECONDS * turn / TURNS:
+                start = time.process_time()
+                results[n] = task()
+                times[n].append(time.process_time() - start)
+    return results, [min(each) for each in times]
 
 
 def peak_memory(task):
@@ -41,11 +44,8 @@ def peak_memory(task):
 
 
 def run(race):
-    result, seconds = best_time(race.ours)
-    times = {}
-    for name, peer in race.peers.items():
-        expected, taken = best_time(peer)
+    (result, *theirs), (seconds, *times) = best_times([race.ours, *race.peers.values()])
+    for expected in theirs:
         race.check(result, expected)
-        times[name] = taken / race.peer_share
-    fastest = min(times, key=times.get)
-    return Outcome(seconds, fastest, times[fastest], peak_memory(race.ours))
+    least, fastest = min(zip(times, race.peers, strict=True))
+    return Outcome(seconds, fastest, least / race.peer_share, peak_memory(race.ours))

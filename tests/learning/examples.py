@@ -8,6 +8,7 @@ from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
 
 from refimpl.learning.hmm import HMM
+from refimpl.learning.probability import log
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -76,6 +77,19 @@ def enumerate_posterior(start, transition, log_emissions):
     smoothed = np.einsum("p,ptq->tq", chances, visits)
     counts = np.einsum("p,pti,ptj->ij", chances, visits[:, :-1], visits[:, 1:])
     return logsumexp(logs), smoothed, counts
+
+
+def textbook_posterior(start, transition, log_emissions):
+    """The fields of a `Posterior`, by Rabiner's unscaled α and β, as logarithms."""
+    moves, total = log(transition), np.logaddexp.reduce
+    alphas, betas = [log(start) + log_emissions[0]], [np.zeros(len(start))]
+    for onward, backward in zip(log_emissions[1:], log_emissions[:0:-1], strict=True):
+        alphas.append(total(alphas[-1][:, None] + moves, axis=0) + onward)
+        betas.append(total(moves + backward + betas[-1], axis=1))
+    alpha, beta, likelihood = np.array(alphas), np.array(betas[::-1]), total(alphas[-1])
+    xi = alpha[:-1, :, None] + moves + (log_emissions + beta)[1:, None] - likelihood
+    filtered = np.exp(alpha - total(alpha, axis=1, keepdims=True))
+    return likelihood, filtered, np.exp(alpha + beta - likelihood), np.exp(xi).sum(axis=0)
 
 
 UMBRELLA = (  # Russell and Norvig: umbrella, umbrella, none, umbrella, umbrella

@@ -4,9 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from refimpl.learning import chunks, filtering, log_space
-from refimpl.learning.forward_backward import advance, forward_backward, posterior
-from refimpl.learning.probability import log
+from refimpl.learning import filtering
+from refimpl.learning.forward_backward import forward_backward, posterior
 from tests.learning.examples import (
     ONE_WAY,
     STAMP,
@@ -14,6 +13,7 @@ from tests.learning.examples import (
     enumerate_posterior,
     random_chain,
     seeds,
+    textbook_posterior,
 )
 
 
@@ -58,42 +58,40 @@ def test_tiny_transitions_are_as_exact_as_zeros(tiny):
     assert_allclose(result.smoothed, smoothed, atol=1e-10)
 
 
+@pytest.mark.parametrize("more", [0, 400])
 @pytest.mark.parametrize("transition", [np.eye(2), np.full((2, 2), 0.5)])
-def test_an_impossible_sequence_has_no_nan(transition):
+def test_an_impossible_sequence_has_no_nan(transition, more):
     logs = np.array([[0, -np.inf], [-np.inf, -np.inf if transition.all() else 0], [0, 0]])
-    result = forward_backward([0.5, 0.5], transition, logs)
+    result = forward_backward([0.5, 0.5], transition, np.vstack([logs, np.zeros((more, 2))]))
     assert result.log_likelihood == -np.inf
-    assert result.filtered.tolist() == [[1, 0], [0, 0], [0, 0]]
+    assert result.filtered.tolist() == [[1, 0]] + (2 + more) * [[0, 0]]
     assert not result.smoothed.any()
     assert not result.transition_counts.any()
 
 
-@given(seeds, st.integers(1, 5), st.integers(160, 400), st.sampled_from([0.01, 1, 900]))
-def test_long_sequences_agree_with_log_space(seed, n_states, n_frames, spread):
-    start, transition, logs = random_chain(np.random.default_rng(seed), n_states, n_frames)
-    assert chunks.pay_off(logs)
-    result = forward_backward(start, transition, spread * logs)
-    exact = log_space.forward_backward(
-        log(start), log(transition), spread * logs, np.zeros((n_frames, 1))
-    )
-    assert result.log_likelihood == pytest.approx(exact[0], rel=1e-12)
-    for ours, theirs in zip(result[1:], exact[1:], strict=True):
-        assert_allclose(ours, np.exp(theirs), atol=1e-9)
-    assert_allclose(result.smoothed.sum(axis=1), 1)
-    assert result.transition_counts.sum() == pytest.approx(n_frames - 1)
+@given(
+    seeds,
+    st.sampled_from([1, 2, 5, 9, 20]),
+    st.integers(9, 300),
+    st.booleans(),
+    st.sampled_from([0.01, 1, 900]),
+)
+def test_long_sequences_agree_with_the_textbook(seed, n_states, n_frames, zeros, spread):
+    chain = random_chain(np.random.default_rng(seed), n_states, n_frames, zeros, spread)
+    result, (log_likelihood, *expected) = forward_backward(*chain), textbook_posterior(*chain)
+    assert result.log_likelihood == pytest.approx(log_likelihood, rel=1e-12, abs=1e-10)
+    for ours, theirs in zip(result[1:], expected, strict=True):
+        assert_allclose(ours, theirs, rtol=1e-8, atol=1e-8)
 
 
-def test_chunks_are_exact_when_nothing_is_forgotten():
-    start, transition = np.array([0.9, 0.1]), np.eye(2) + 1e-60
-    likelihoods = np.random.default_rng(0).uniform(0.9, 1, (333, 2))
-    joint = start * likelihoods.cumprod(axis=0)
-    filtered = chunks.forward(start, transition, likelihoods).filtered
-    assert_allclose(filtered, joint / joint.sum(axis=1, keepdims=True), rtol=1e-12)
-
-
-def test_chunks_are_kept_for_long_sequences_in_small_batches():
-    assert not chunks.pay_off(np.ones((10, 4)))
-    assert not chunks.pay_off(np.ones((1000, 80, 4)))
+@pytest.mark.parametrize("n_frames", [3, 50])
+def test_a_forbidden_start_stays_forbidden_however_well_it_fits(n_frames):
+    _, transition, logs = random_chain(np.random.default_rng(0), 2, n_frames)
+    logs[0] = 0, -2000
+    result = forward_backward([0, 1], transition, logs)
+    expected = textbook_posterior(np.array([0.0, 1]), transition, logs)
+    assert result.log_likelihood == pytest.approx(expected[0], rel=1e-13)
+    assert_allclose(result.smoothed, expected[2], atol=1e-10)
 
 
 @given(seeds, st.booleans(), st.sampled_from([6, 170]))
@@ -113,18 +111,6 @@ def test_a_padded_batch_equals_one_at_a_time(seed, zeros, longest):
         assert not batch.smoothed[length:, row].any()
 
 
-@given(seeds, st.booleans(), st.integers(1, 60))
-def test_streamed_equals_whole(seed, zeros, block):
-    start, transition, logs = random_chain(np.random.default_rng(seed), 3, 90, zeros, spread=500)
-    log_predicted, total = log(start), 0
-    for first in range(0, len(logs), block):
-        log_predicted, gained = advance(log_predicted, transition, logs[first : first + block])
-        total += gained.sum()
-    whole = forward_backward(start, transition, logs)
-    assert total == pytest.approx(whole.log_likelihood, rel=1e-12)
-    assert_allclose(np.exp(log_predicted), whole.filtered[-1] @ transition, atol=1e-10)
-
-
 @given(seeds, st.booleans())
 def test_relabelling_states_and_scaling_frames(seed, zeros):
     rng = np.random.default_rng(seed)
@@ -141,13 +127,6 @@ def test_one_filter_step_by_hand():
     assert_allclose(filtered, [9 / 11, 2 / 11])
     assert_allclose(evidence, [0.55])
     assert_allclose(filtering.predict_step(filtered, STAMP[1]), [7.1 / 11, 3.9 / 11])
-
-
-def test_batch_innermost_changes_only_the_storage():
-    frames = np.arange(24.0).reshape(2, 3, 4)
-    stored = filtering.batch_innermost(frames)
-    assert np.array_equal(stored, frames)
-    assert stored[0].flags.f_contiguous
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from refimpl.learning import hmm
+from refimpl.learning import baum_welch, em, hmm
 from refimpl.learning.forward_backward import forward_backward
 from refimpl.learning.prior import Prior
 from tests.learning.examples import (
@@ -125,6 +125,19 @@ def test_fit_each_equals_one_at_a_time(seed):
         alone = hmm.fit(group, 2, 2, seed, **options)
         assert (fit.n_iterations, fit.stop_reason) == (alone.n_iterations, alone.stop_reason)
         assert_allclose(fit.model.means, alone.model.means, atol=1e-9)
+
+
+def test_stragglers_finish_as_they_would_in_the_whole_stack():
+    rng = np.random.default_rng(0)
+    groups = [[x] for x in random_sequences(rng, range(20, 32))]
+    starts, prior = hmm.HMM.stack(random_hmm(rng) for _ in groups), Prior(0.01, 0.05)
+    least_gain = 1e-3 * np.arange(20, 32)
+    whole = em.converge(baum_welch.steps(starts, groups, prior), least_gain, 20)
+    assert {fit.stop_reason for fit in whole} == {"converged", "max_iterations"}
+    assert np.median([fit.n_iterations for fit in whole]) < 20
+    for fit, expected in zip(hmm.train(starts, groups, prior, 1e-3, 20), whole, strict=True):
+        assert (fit.n_iterations, fit.stop_reason) == (expected.n_iterations, expected.stop_reason)
+        assert_allclose(fit.model.means, expected.model.means, atol=1e-9)
 
 
 def test_more_starts_find_better_optima():

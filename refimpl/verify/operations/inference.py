@@ -115,7 +115,7 @@ def padded(infer: Function) -> dict[str, Function]:
 
 def scaled_total(s: Array, a: Array, e: Array, peaks: Array) -> Any:
     """Rabiner's scaling, used even where it is not exact."""
-    beliefs = collect(forward_steps(s, a, np.exp(e - peaks[:, None])), like=e)
+    beliefs = collect(forward_steps(s, a, np.exp(e - peaks[:, None])))
     return np.log(beliefs.evidence).sum() + peaks.sum()
 
 
@@ -183,7 +183,7 @@ OPERATIONS = [
                 lambda s, a, e: np.vstack([s, hmm_filter(s, a, e)[:-1] @ a])
             ),
             "scaling loses a state, or exp leaves its range; stay in log space": (
-                lambda s, a, e: collect(forward_steps(s, a, exp_from_peak(e)[0]), e).filtered
+                lambda s, a, e: collect(forward_steps(s, a, exp_from_peak(e)[0])).filtered
             ),
         },
         shortens=True,
