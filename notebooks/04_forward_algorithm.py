@@ -25,7 +25,7 @@ from scipy.stats import norm
 from checks import forward_algorithm as checks
 from course.showing import quoted, show_source, step_through
 from course.story import DOOR, STATES, door_clip
-from refimpl.learning import batches, chunks, filtering, hmm, log_space, probability
+from refimpl.learning import batches, chunks, filtering, forward, hmm, log_space, pairs, probability
 from refimpl.learning.forward_backward import forward_backward
 from refimpl.plots import charts, style, trellis
 
@@ -328,9 +328,7 @@ the unscaled $\alpha_t$ add up to, with the sum of their logarithms.
 # %%
 long_scores, _ = door_clip(800, seed=1)
 long_table = np.exp(hmm.log_emissions(DOOR, long_scores))
-plain = filtering.collect(
-    filtering.forward_steps(DOOR.start, DOOR.transition, long_table), long_table
-)
+plain = filtering.collect(filtering.forward_steps(DOOR.start, DOOR.transition, long_table))
 evidence = plain.evidence[:, 0]
 lost_at = int(np.argmax(evidence.cumprod() == 0)) + 1
 print(f"The product is exactly 0 from frame {lost_at} on.")
@@ -409,8 +407,8 @@ show_source(log_space.filter_step, log_space.predict_step)
 
 # %% [markdown]
 r"""
-Logarithms are slower, so `forward_backward` uses them only when a start, a move or an observation
-is impossible, or all but so. You never have to choose.
+Logarithms are slower, so `forward_backward` uses them only when a move or an observation is
+impossible, or all but so. You never have to choose.
 
 ## Making it fast
 
@@ -418,23 +416,41 @@ You can skip this section at a first reading. With three states, a step is so li
 nearly all its time goes on Python's overhead. The way to be fast is to take *fewer, larger* steps,
 and that is what the `...` axes are for. Give `forward_steps` the likelihoods of many sequences at
 once, and they all advance together. `batches.pack` groups sequences of similar length and pads the
-shorter ones; a padded frame gets likelihood 1 in every state, so it changes no total.
+shorter ones; a padded frame counts towards no total.
 
-A single long sequence has no companions, but it can be cut into about $\sqrt{T}$ chunks that run
-side by side. The snag is that a chunk's first belief depends on the chunk before. But a filter
-forgets: after some dozens of frames its belief no longer depends on how it began. So `chunks` runs
-every chunk from a guess, and then again from where the chunk before it ended, until the two runs
-agree. That is little more than one loop of about $\sqrt{T}$ steps in place of one of $T$, and it is
-exact.
+A single sequence has no companions, but there are two ways to find it some. Both are exact, and
+`forward.filter_all` chooses between them and the plain loop. Both take the start as a factor of the
+first frame's likelihoods, so that the pass can begin with a prediction of 1 for every state.
+
+**Pairs.** Apart from its scale, a step multiplies the belief by the matrix with entries
+$A_{ij} \, b_j(x_t)$. Matrices may be multiplied in any grouping. So multiply neighbours together,
+all at once, and the problem is half as long. Its answer is every second belief, and one more
+product fills in the others. Halving again and again takes about $\log_2 T$ rounds. Nothing here
+depends on what "sum" and "times" mean, so the same function serves log space and, in the next
+chapter, Viterbi. The price is $Q^3$ multiplications a frame in place of $Q^2$.
 """
 
 # %%
 for batch in batches.pack([door_clip(n, seed=n)[0] for n in (300, 20, 280, 25, 30)]):
     print("a batch of shape", batch.frames.shape, "holds clips", batch.members)
 
+show_source(pairs.fill)
+paired = pairs.forward(plain.filtered[0], DOOR.transition, long_table, forward.SCALED)
+assert np.allclose(paired, plain.filtered, rtol=0, atol=1e-12)
+
+# %% [markdown]
+r"""
+**Chunks.** A long sequence can be cut into about $\sqrt{T}$ chunks that run side by side, at the
+plain $Q^2$ a frame. The snag is that a chunk's first belief depends on the chunk before. But a
+filter forgets: after some dozens of frames its belief no longer depends on how it began. So `chunks`
+runs every chunk from a guess, and then again from where the chunk before it ended, until the two
+runs agree.
+"""
+
+# %%
 print("800 frames as (frames per chunk, chunks, states):", chunks.cut(long_table).shape)
-chunked = chunks.forward(DOOR.start, DOOR.transition, long_table)
-assert np.allclose(chunked.filtered, plain.filtered, rtol=0, atol=1e-12)
+scaled_table, _ = forward.scale(np.log(DOOR.start), np.log(long_table))
+assert np.allclose(chunks.forward(DOOR.transition, scaled_table), plain.filtered, atol=1e-12)
 
 # %% [markdown]
 r"""

@@ -154,9 +154,11 @@ $$ \xi_t(i, j) = P(s_{t-1} = i, \, s_t = j \mid x_{1:T}) \propto \text{filtered}
 Summing over $i$ gives $\text{predicted}_t(j) \, \text{ahead}_t(j)$, so $\xi_t$ and $\gamma_t$ are
 normalised by the same number. The sum of $\xi_t$ over time is the **expected number of moves**.
 
-Here is all of it. `forward` is the pass of chapter 4, `[::-1]` reverses time, and `.mT` transposes.
-The first `einsum` is a dot product for each frame, and the second a sum of outer products over the
-frames. `present` is 1 for every real frame, and 0 for the padding in a batch.
+Here is all of it. `filter_all` is the pass of chapter 4, and `both_ways` hands it the chain and its
+reverse as a batch of two; `[::-1]` turns the second back. `predict_all` and `dot` then give the
+predictions and the sums over states, for all frames at once. The matrix product `@` adds up the
+outer products of neighbouring frames. `present` is 1 for every real frame, and 0 for the padding in
+a batch.
 """
 
 # %%
@@ -216,7 +218,7 @@ it $0.072 \times 0.9 = 0.0648$. The rest is in the strip, where a heavy line mar
 move.
 
 The library works with $\log \delta$, which cannot underflow. That is easy here, since the logarithm
-of a maximum is the maximum of the logarithms.
+of a maximum is the maximum of the logarithms. `trellis` gathers the `steps` into two tables.
 """
 
 # %%

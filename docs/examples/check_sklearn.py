@@ -15,11 +15,13 @@ def mixture(weights, means, covariances):
     return model
 
 
+@np.errstate(divide="ignore")  # one case has a weight of 0, whose logarithm is rightly -inf
 def gmm_e_step(weights, means, covariances, points):
     model = mixture(weights, means, covariances)
     return model.score_samples(points).sum(), model.predict_proba(points)
 
 
+@np.errstate(divide="ignore")
 def gmm_bic(weights, means, covariances, points):
     return mixture(weights, means, covariances).bic(points) / 2
 

@@ -7,9 +7,8 @@ a filter forgets: after some dozens of frames, its belief no longer depends on h
 1. Run all chunks together, each from a guess.
 2. Run them again, each from where the one before it has just ended. As soon as every belief equals
    that of the run before, so will all the later ones, and the work is done.
-3. If that never happens, go back to 2.
-
-Each round makes at least one more chunk right, so the result is exact even if nothing is forgotten.
+3. If that never happens, go back to 2. A chain that hardly ever moves can take thousands of frames
+   to forget, so after a few rounds give up, and leave it to another method.
 """
 
 import math
@@ -24,6 +23,7 @@ SHORTEST_CHUNK = 40  # frames; about what it takes to forget
 MOST_BELIEFS = 100  # in a larger batch, Python's share of a step is small already
 FRAMES_PER_BELIEF = 20  # the larger the batch, the longer it must be for chunks to gain
 LEAST_WORK = 100_000  # multiplications in a pass; with fewer, `pairs` is faster
+MOST_ROUNDS = 4
 ROUNDING = 1e-13  # the relative difference below which two beliefs are equal
 
 
@@ -34,17 +34,18 @@ def pay_off(likelihoods: Array) -> bool:
     return long and math.prod(batch) <= min(MOST_BELIEFS, n_frames / FRAMES_PER_BELIEF)
 
 
-def forward(transition: Array, likelihoods: Array) -> Array:
-    """The filtered beliefs that `forward_steps` gives, when every state starts at 1."""
+def forward(transition: Array, likelihoods: Array) -> Array | None:
+    """The filtered beliefs of `forward_steps` from a start of 1s; None if it forgets too slowly."""
     chunks, shared = cut(likelihoods), transition[..., None, :, :]
     filtered = filtered_only(forward_steps(np.ones(1), shared, chunks), like=chunks)
-    while True:
+    for _ in range(MOST_ROUNDS):
         starts = np.roll(predict_step(filtered[-1], shared), 1, axis=-2)
         starts[..., 0, :] = 1
         for before, belief in zip(filtered, forward_steps(starts, shared, chunks), strict=True):
             if (np.abs(belief.filtered - before) <= ROUNDING * before).all():
                 return join(filtered, len(likelihoods))
             before[:] = belief.filtered
+    return None
 
 
 def cut(likelihoods: Array) -> Array:

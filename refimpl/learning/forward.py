@@ -50,14 +50,21 @@ SCALED = pairs.Arithmetic(partial(np.multiply, order="C"), scaled_product, most_
 
 def filter_all(transition: Array, likelihoods: Array) -> Array:
     """The filtered beliefs at all frames, for the likelihoods that `scale` gives."""
-    if chunks.pay_off(likelihoods):
-        return chunks.forward(transition, likelihoods)
+    filtered = chunks.forward(transition, likelihoods) if chunks.pay_off(likelihoods) else None
+    if filtered is not None:
+        return filtered
     if pairs.pay_off(likelihoods, SCALED):
         first = likelihoods[0] / likelihoods[0].sum(axis=-1, keepdims=True)
         return pairs.forward(first, transition, likelihoods, SCALED)
-    n_frames, *_, n_states = likelihoods.shape
+    return frame_by_frame(transition, likelihoods)
+
+
+def frame_by_frame(transition: Array, likelihoods: Array) -> Array:
+    """The plain loop, with all batch axes joined into one and stored innermost."""
+    n_frames, *batch, n_states = likelihoods.shape
     frames = batch_innermost(likelihoods.reshape(n_frames, -1, n_states))
-    moves = np.asfortranarray(transition.reshape(-1, n_states, n_states))  # batch innermost too
+    moves = np.broadcast_to(transition, (*batch, n_states, n_states))
+    moves = np.asfortranarray(moves.reshape(-1, n_states, n_states))
     filtered = filtered_only(forward_steps(np.ones(1), moves, frames), like=frames)
     return time_innermost(filtered).reshape(likelihoods.shape)
 

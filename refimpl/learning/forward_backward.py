@@ -1,6 +1,6 @@
 """Forward-backward: what each hidden state was, given the whole sequence (Rabiner, 1989).
 
-The forward pass of `filtering` sums up the past of frame t. The backward pass sums up the rest, as
+The forward pass sums up the past of frame t. The backward pass sums up the rest, as
 ahead_t ∝ p(x_t..T | state_t), which is b_t β_t in Rabiner's symbols. It is the same recursion, run
 from the end with the transitions reversed. Past and future are independent given the state, so
 
@@ -72,12 +72,12 @@ def scaled_posterior(
     predicted = predict_all(filtered, transition)
     evidence = dot(predicted, likelihoods)
     correction = ahead * (present / dot(predicted, ahead)[..., None])
-    pairs = np.moveaxis(filtered[:-1], 0, -1) @ np.moveaxis(correction[1:], 0, -2)
+    neighbours = np.moveaxis(filtered[:-1], 0, -1) @ np.moveaxis(correction[1:], 0, -2)
     return Posterior(
         log_likelihood=(np.log(evidence) + log_peaks).sum(axis=0),
         filtered=filtered,
         smoothed=predicted * correction,
-        transition_counts=transition * pairs,
+        transition_counts=transition * neighbours,
     )
 
 

@@ -1,29 +1,28 @@
 """Fit hidden Markov models to sequences, and score sequences under them.
 
 This is the front door. The model is in `hmm_model`, inference in `forward_backward` and `viterbi`,
-and learning in `baum_welch`. A sequence is a (T, D) array; lengths may differ.
+and learning in `hmm_start` and `baum_welch`. A sequence is a (T, D) array; lengths may differ.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array, Indices, Seed
-from refimpl.learning import baum_welch, checks, em, gaussian, gmm, kmeans
+from refimpl.learning import baum_welch, checks, em, hmm_start
 from refimpl.learning.batches import Batch, pack
 from refimpl.learning.forward import advance
 from refimpl.learning.hmm_model import HMM, log_emissions
 from refimpl.learning.prior import Prior, variance_floor
 from refimpl.learning.probability import log
 
-__all__ = ["HMM", "fit", "fit_each", "follow", "initialise", "log_emissions", "log_likelihood"]
+__all__ = ["HMM", "fit", "fit_each", "follow", "log_emissions", "log_likelihood"]
 
 PSEUDO_COUNT = 0.01  # a start or a move that the training data never made must stay possible
 TOLERANCE = 1e-4  # nats per frame
 MAX_ITERATIONS = 100
-KMEANS_FRAMES = 2000  # a sample of this size is enough to place the states
 SCORING_FILL = 0.85  # with many models, padding costs more than another batch does
 SCORING_BLOCK = 400_000  # log-emissions at a time, so that memory does not grow with length
 
@@ -79,7 +78,7 @@ def fit_each(
     starts = [
         model
         for _ in range(n_starts)
-        for model in initialise(frames, n_states, n_mixtures, rng, diagonal, prior)
+        for model in hmm_start.initialise(frames, n_states, n_mixtures, rng, diagonal, prior)
     ]
     fits = train(HMM.stack(starts), n_starts * data, prior, tolerance, max_iterations)
     rivals = (fits[k :: len(data)] for k in range(len(data)))
@@ -96,51 +95,6 @@ def train(
 
     least_gain = tolerance * np.array([sum(map(len, group)) for group in groups])
     return em.converge(baum_welch.steps(models, groups, prior), least_gain, max_iterations, finish)
-
-
-def initialise(
-    frames: Sequence[Array],
-    n_states: int,
-    n_mixtures: int,
-    seed: Seed,
-    diagonal: bool,
-    prior: Prior,
-) -> list[HMM]:
-    """A starting model for each (N, D) array of frames: states by k-means, all moves alike.
-
-    The Gaussians of one state are moved apart at random, since EM never separates equal ones.
-    """
-    rng = np.random.default_rng(seed)
-    kmeans_seed = int(rng.integers(2**63))
-    nudges = rng.normal(size=(n_states, n_mixtures, frames[0].shape[1]))
-    nudges -= nudges.mean(axis=1, keepdims=True)
-    start = np.full(n_states, 1 / n_states)
-    transition = np.tile(start, (n_states, 1))
-    weights = np.full((n_states, n_mixtures), 1 / n_mixtures)
-    models = {}
-    for batch in pack([thin(points, kmeans_seed) for points in frames]):
-        states = find_states(batch, n_states, kmeans_seed, diagonal, prior)
-        deviations = np.sqrt(gaussian.variances(states.means, states.covariances))
-        means = states.means[:, :, None] + nudges * deviations[:, :, None]
-        covariances = states.covariances[:, :, None].repeat(n_mixtures, axis=2)
-        for row, member in enumerate(batch.members):
-            models[member] = HMM(start, transition, weights, means[row], covariances[row])
-    return [models[member] for member in range(len(frames))]
-
-
-def thin(points: Array, seed: Seed) -> Array:
-    """At most `KMEANS_FRAMES` of the points."""
-    if len(points) <= KMEANS_FRAMES:
-        return points
-    return np.random.default_rng(seed).choice(points, KMEANS_FRAMES, replace=False)
-
-
-def find_states(batch: Batch, n_states: int, seed: Seed, diagonal: bool, prior: Prior) -> gmm.GMM:
-    """A Gaussian for each k-means cluster of each row's frames."""
-    standard = kmeans.standardise(batch.frames, batch.present)
-    labels = kmeans.cluster(standard, batch.present, n_states, seed).labels
-    memberships = kmeans.memberships(labels, batch.present, n_states)
-    return gmm.from_labels(batch.frames, memberships, diagonal, prior)
 
 
 def follow(model: HMM, log_predicted: Array, frames: Array) -> tuple[Array, Array]:

@@ -1,6 +1,6 @@
 """`make bench`: run every race and command, and write the tables of docs/performance.md.
 
-python -m tests.benchmarks          the races and the commands; needs REFIMPL_DATA
+python -m tests.benchmarks          the races, the commands and the monitors; needs REFIMPL_DATA
 python -m tests.benchmarks scale    an hour of footage, 1080p and 2,000 sequences
 """
 
@@ -16,7 +16,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from tests.benchmarks import clustering, learning, processes, scale, timing, vision
+from tests.benchmarks import clustering, learning, monitors, processes, scale, timing, vision
 
 PAGE = Path(__file__).parents[2] / "docs/performance.md"
 PACKAGES = "numpy", "scipy", "hmmlearn", "scikit-learn", "scikit-image", "opencv-python-headless"
@@ -83,6 +83,8 @@ def races_and_commands(folder):
     header = ["Task", "Ours", "Fastest peer", "Speed-up", "Goal", "Our peak memory"]
     replace_section("races", table(header, rows))
     replace_section("commands", cost_table({f"`{line}`": cost for line, cost in costs.items()}))
+    times = [[name, duration(seconds)] for name, seconds in monitors.run_all().items()]
+    replace_section("monitors", table(["Call", "CPU time a frame"], times))
     replace_section("hardware", hardware())
 
 

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import islice
 
 import numpy as np
+from hmmlearn.hmm import GaussianHMM
 from numpy.testing import assert_allclose
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
@@ -16,6 +17,7 @@ from refimpl.learning import baum_welch, gmm, hmm
 from refimpl.learning.forward_backward import forward_backward
 from refimpl.learning.prior import Prior
 from refimpl.learning.viterbi import viterbi
+from synthetic.sequences import draw
 from tests.benchmarks.timing import Race
 from tests.learning.examples import random_hmm, random_sequences
 from tests.learning.peers import hmmlearn_model
@@ -104,10 +106,14 @@ def best_path(length):
     return Race(ours, {"hmmlearn": lambda: hmmlearn_model(model).predict(x)}, agree)
 
 
+def four_blobs(rng, n_points, n_features):
+    centres = 3 * rng.normal(size=(4, n_features))
+    return centres[rng.integers(4, size=n_points)] + rng.normal(size=(n_points, n_features))
+
+
 def bic_sweep(n_points, n_features, max_components):
     rng = np.random.default_rng(1000)
-    centres = 3 * rng.normal(size=(4, n_features))
-    points = centres[rng.integers(4, size=n_points)] + rng.normal(size=(n_points, n_features))
+    points = four_blobs(rng, n_points, n_features)
     sizes = range(1, max_components + 1)
     starts = [random_hmm(rng, 1, k, n_features, diagonal=False).mixtures[0] for k in sizes]
     for start in starts:
@@ -136,6 +142,36 @@ def bic_sweep(n_points, n_features, max_components):
     return Race(ours, {"scikit-learn": theirs}, agree)
 
 
+def selection_by_default(n_points, n_features):
+    """Each side from its own starts, to its own tolerance. Both must find the four blobs."""
+    points = four_blobs(np.random.default_rng(1000), n_points, n_features)
+
+    def theirs():
+        fits = (GaussianMixture(k, random_state=0).fit(points) for k in range(1, 9))
+        return [fit.bic(points) for fit in fits]
+
+    def check(ours, bics):
+        assert ours.bics.argmin() == np.argmin(bics) == 3
+
+    return Race(partial(gmm.select_by_bic, points, 8), {"scikit-learn": theirs}, check)
+
+
+def fit_by_default(n_sequences):
+    """Each side from its own starts, to our tolerance. Our fit must be about as good, or better."""
+    sequences = draw(seed=1000).sequences[:n_sequences]
+    frames, lengths = np.concatenate(sequences), [len(x) for x in sequences]
+
+    def theirs(name):
+        limits = {"n_iter": hmm.MAX_ITERATIONS, "tol": hmm.TOLERANCE * len(frames)}
+        peer = GaussianHMM(4, implementation=name, random_state=0, **limits).fit(frames, lengths)
+        return peer.monitor_.history[-1]
+
+    def check(ours, log_likelihood):
+        assert ours.log_likelihood > log_likelihood - 0.01 * len(frames)
+
+    return Race(partial(hmm.fit, sequences, 4), both_implementations(theirs), check)
+
+
 TASKS = {
     "80 independent HMM fits, 4 states": (2, partial(independent_fits, 4)),
     "80 independent HMM fits, 8 states": (2, partial(independent_fits, 8)),
@@ -155,4 +191,6 @@ TASKS = {
         None,
         partial(scores, [50_000] + 500 * [20], 1, 4),
     ),
+    "`select_by_bic`, own starts, 20,000 points": (None, partial(selection_by_default, 20_000, 7)),
+    "`hmm.fit`, own starts, 10 sequences": (None, partial(fit_by_default, 10)),
 }

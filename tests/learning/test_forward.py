@@ -37,11 +37,22 @@ def test_each_way_agrees_with_the_plain_loop(way, size, spread):
     assert_allclose(evidence, expected.evidence[..., 0], rtol=1e-12, atol=1e-12)
 
 
-def test_chunks_are_exact_when_nothing_is_forgotten():
-    likelihoods = np.random.default_rng(0).uniform(0.9, 1, (333, 2))
-    joint = likelihoods.cumprod(axis=0)
-    filtered = chunks.forward(np.eye(2) + 1e-60, likelihoods)
-    assert_allclose(filtered, joint / joint.sum(axis=1, keepdims=True), rtol=1e-12)
+def test_chunks_give_up_when_nothing_is_forgotten():
+    likelihoods = np.random.default_rng(0).uniform(0.99, 1, (333, 2, 3, 30))
+    assert chunks.forward(np.full((30, 30), 1 / 30), likelihoods) is not None
+    transition, joint = np.eye(30)[None, None] + 1e-60, likelihoods.cumprod(axis=0)
+    assert chunks.pay_off(likelihoods)
+    assert chunks.forward(transition, likelihoods) is None
+    filtered = forward.filter_all(transition, likelihoods)
+    assert_allclose(filtered, joint / joint.sum(axis=-1, keepdims=True), rtol=1e-12)
+
+
+@pytest.mark.parametrize("stay", [0, 0.3, 0.6])
+def test_chunks_agree_with_the_plain_loop_after_several_rounds(stay):
+    likelihoods = np.random.default_rng(0).uniform(0.5, 1, (999, 3))
+    transition = stay * np.eye(3) + (1 - stay) * random_chain(np.random.default_rng(1), 3, 1)[1]
+    expected = collect(forward_steps(np.ones(3), transition, likelihoods)).filtered
+    assert_allclose(chunks.forward(transition, likelihoods), expected, rtol=1e-12)
 
 
 @pytest.mark.parametrize("n_frames", [40, 30_000])

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from refimpl.learning import baum_welch, em, hmm
+from refimpl.learning import baum_welch, em, hmm, hmm_start
 from refimpl.learning.forward_backward import forward_backward
 from refimpl.learning.prior import Prior
 from tests.learning.examples import (
@@ -200,7 +200,7 @@ def test_sizes_must_be_positive(size):
 
 
 def test_the_seed_alone_decides_even_when_frames_are_sampled():
-    data = [np.random.default_rng(0).normal(size=(hmm.KMEANS_FRAMES + 500, 2))]
+    data = [np.random.default_rng(0).normal(size=(hmm_start.KMEANS_FRAMES + 500, 2))]
     unset, zero, one = (
         hmm.fit(data, 3, max_iterations=1, **seed).model.means
         for seed in ({}, {"seed": 0}, {"seed": 1})

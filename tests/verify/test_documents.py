@@ -34,8 +34,10 @@ def test_hmmlearn_passes_but_for_the_variances_of_gmmhmm():
         assert "about the old means" in mixture[1]
 
 
-def test_scikit_learn_passes():
-    assert list(outcomes(DOCS / "examples/check_sklearn.py").values()) == ["pass"] * 3
+def test_scikit_learn_passes_without_a_note():
+    report = check(DOCS / "examples/check_sklearn.py", timeout=PATIENCE)
+    assert [verdict.failures for verdict in report.verdicts] == [[]] * 3
+    assert not report.notes
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
