@@ -2,7 +2,7 @@
 
 Read `events`, `event_classes` and `segmentation` for their section III, `profile` for section IV
 and `monitor` for section V. `detector` and `watching` put those together. The default preset adds
-`handovers`, `outlines`, `chains` and `routes`.
+`handovers`, `outlines`, `chains`, `traffic` and `routes`.
 """
 
 from refimpl.behaviour.detector import Model, learn, observe

@@ -18,8 +18,8 @@ from refimpl.learning.prior import Prior
 FORBIDDEN = 1e-90  # the chance of any other move; above 0, so that the scaled algorithm is exact
 FASTEST = 0.5  # the first guess at the chance of going on is at most this
 ROUNDS = 1  # of Baum-Welch; equal slices are already a good start
-FINER = 4.0  # than the added deviations: the floor while fitting
-STAGES, STEPS = 12, 24  # of the two patterns in a comparison
+FINER = 4.0  # than the blur: the floor while fitting
+STAGES, STEPS = 20, 24  # of the two patterns in a comparison
 
 
 def sliced(pattern: Array, n_slices: int) -> Array:
@@ -41,25 +41,29 @@ def initialise(patterns: Sequence[Array], n_states: int, prior: Prior) -> hmm.HM
     return hmm.HMM(stay[0] + FORBIDDEN, transition, *emissions)
 
 
-def fit(groups: Sequence[Sequence[Array]], n_states: int, deviations: Array) -> hmm.HMM:
+def fit(groups: Sequence[Sequence[Array]], n_states: int, blur: Array) -> hmm.HMM:
     """A stack of chains, one for each group of patterns.
 
     A state sees many frames but few patterns, and the next pattern may lie outside those few. So
-    each fitted state is blurred by further (D,) `deviations`.
+    each fitted state is widened by further (D,) deviations, the `blur`.
     """
-    prior = Prior(FORBIDDEN, (deviations / FINER) ** 2)
+    prior = Prior(FORBIDDEN, (blur / FINER) ** 2)
     start = hmm.HMM.stack(initialise(group, n_states, prior) for group in groups)
     fitted = next(islice(baum_welch.steps(start, groups, prior), ROUNDS, None)).model
-    return replace(fitted, covariances=fitted.covariances + np.diag(deviations**2))
+    return replace(fitted, covariances=fitted.covariances + np.diag(blur**2))
 
 
 def misfits(stages: Array, steps: Array) -> Array:
     """(N,): the mean squared distance of each of (N, T, D) patterns from a chain of (Q, D) means.
 
     The frames take the best path from the first state to the last. This is Viterbi's recursion for
-    states of unit variance with no preference for staying or going on.
+    states of unit variance with no preference for staying or going on. With (N, Q, D) means, each
+    pattern has its own chain.
     """
-    costs = np.square(steps[:, :, None] - stages).sum(axis=-1).transpose(1, 2, 0)  # (T, Q, N)
+    lengths = (
+        np.square(steps).sum(axis=-1)[..., None] + np.square(stages).sum(axis=-1)[..., None, :]
+    )
+    costs = (lengths - 2 * steps @ stages.mT).transpose(1, 2, 0).copy()  # (T, Q, N) of |x − μ|²
     best = np.full(costs.shape[1:], np.inf)
     best[0] = costs[0, 0]
     for cost in costs[1:]:
@@ -68,12 +72,15 @@ def misfits(stages: Array, steps: Array) -> Array:
     return best[-1] / len(costs)
 
 
-def distances(patterns: Sequence[Array]) -> Array:
+def distances(patterns: Sequence[Array], direction: int = 1) -> Array:
     """(N, N): how far apart patterns run once their timing is aligned, in the features' units.
 
-    This is Eq. 5 with a chain for each pattern, less what each loses under its own chain.
+    This is Eq. 5 with a chain for each pattern, less what each loses under its own chain. With
+    a `direction` of −1, one of each pair runs backwards.
     """
     steps = np.array([sliced(pattern, STEPS) for pattern in patterns])
-    misfit = np.array([misfits(sliced(pattern, STAGES), steps) for pattern in patterns])
-    excess = misfit - misfit.diagonal()
+    stages = np.array([sliced(pattern, STAGES) for pattern in patterns])
+    excess = np.array([misfits(each[::direction], steps) for each in stages]) - misfits(
+        stages, steps
+    )
     return np.sqrt(np.maximum(excess + excess.T, 0) / 2)

@@ -14,9 +14,8 @@ import numpy as np
 
 from refimpl.arrays import Array, Indices
 from refimpl.learning import checks, hmm
-from refimpl.learning.filtering import predict_step
-from refimpl.learning.forward_backward import SMALLEST_SCALABLE, forward
-from refimpl.learning.probability import bayes, exp_from_peak
+from refimpl.learning.forward_backward import SMALLEST_SCALABLE
+from refimpl.learning.probability import bayes
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Belief(NamedTuple):
     """All that needs remembering after t frames."""
 
     t: int
-    predicted: Array  # (K, Q)  P(state_t+1 | P_t, B_k)
+    log_predicted: Array  # (K, Q)  log P(state_t+1 | P_t, B_k)
     log_posterior: Array  # (K,)  log P(class k | P_t)
     log_likelihood: float  # log P(P_t | M)
 
@@ -50,20 +49,12 @@ class Evidence(NamedTuple):
 
 def begin(model: Composite) -> Belief:
     """The belief before a pattern's first frame."""
-    return Belief(0, model.classes.start, np.log(model.shares), 0.0)
-
-
-def class_evidence(classes: hmm.HMM, predicted: Array, frames: Array) -> tuple[Array, Array]:
-    """log P(p_t | P_t-1, B_k), shape (T, K), and the prediction that follows the last frame."""
-    likelihoods, log_peaks = exp_from_peak(hmm.log_emissions(classes, frames).swapaxes(0, 1))
-    beliefs = forward(predicted, classes.transition, likelihoods)
-    following = predict_step(beliefs.filtered[-1], classes.transition)
-    return np.log(beliefs.evidence[..., 0]) + log_peaks, following
+    return Belief(0, np.log(model.classes.start), np.log(model.shares), 0.0)
 
 
 def advance(model: Composite, belief: Belief, frames: Array) -> tuple[Belief, Evidence]:
     """Take in the next (T, D) frames of a pattern."""
-    gains, predicted = class_evidence(model.classes, belief.predicted, frames)
+    predicted, gains = hmm.follow(model.classes, belief.log_predicted, frames)  # (T, K) of gains
     leads = gains - gains.max(axis=1, keepdims=True)  # only differences between classes count
     log_joint = belief.log_posterior + leads.cumsum(axis=0)
     log_posterior = log_joint - bayes(log_joint)[1][:, None]

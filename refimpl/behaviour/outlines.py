@@ -7,9 +7,10 @@ the measurements themselves:
     x, y            the centroid of all the events' pixels; during a pause, where it last was
     width, height   of the rectangle that has the same spread as those events' boxes
     size            the square root of their area
-    age             the time since the pattern began, on a log scale, so that overstaying shows
+    age             the time since the pattern began, so that overstaying shows
 
-Lengths are in hundredths of the view's side, √(W·H), so that no setting depends on resolution.
+Lengths are in hundredths of the view's side, √(W·H), so that no setting depends on resolution. All
+but x and y are then put on a log scale, where "a tenth larger" is the same near and far.
 """
 
 import math
@@ -24,6 +25,8 @@ from refimpl.vision.blobs import Blobs
 
 UNITS_PER_SIDE = 100
 SPREAD = 12  # a rectangle's width squared over its variance
+LENGTH_SCALE = 20.0  # a twentieth larger is about as far as a hundredth of the view
+LENGTH_OFFSET = 5  # hundredths of the view; the shape of anything much smaller is noise
 AGE_SCALE = 15.0  # twice as late is about as far as a tenth of the view
 AGE_OFFSET = 10  # frames; a pattern's first frame is only known to within a few
 
@@ -49,4 +52,5 @@ def outlines(
     last_seen = np.maximum.accumulate(np.where(areas > 0, counts, -1))  # −1 picks `before`
     place = np.vstack([centre, before])[last_seen]
     ages = AGE_SCALE * np.log(AGE_OFFSET + age + counts)
-    return np.column_stack([place, extent, np.sqrt(areas) / unit, ages])
+    lengths = np.column_stack([extent, np.sqrt(areas) / unit])
+    return np.column_stack([place, LENGTH_SCALE * np.log1p(lengths / LENGTH_OFFSET), ages])

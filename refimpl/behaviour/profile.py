@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array, Indices, Seed
 from refimpl.behaviour import anomaly, calibration, composite
-from refimpl.behaviour.rarity import RARE, Rarity
+from refimpl.behaviour.rarity import RARE, Rarity, renumbered
 from refimpl.clustering import affinity, pipeline
 from refimpl.clustering.modelling import PLAIN, Modelling
 from refimpl.learning import checks
@@ -94,11 +94,6 @@ def discover(patterns: list[Array], n_states: int, seed: Seed, settings: Setting
     steps = pipeline.group(likeness[common][:, common], lengths[common], seed, settings.clustering)
     labels[common] = steps.labels
     return renumbered(settings.rarity.without_small_classes(labels))
-
-
-def renumbered(labels: Indices) -> Indices:
-    """Close the gaps that vanished classes have left."""
-    return np.where(labels == RARE, RARE, np.unique(labels[labels != RARE]).searchsorted(labels))
 
 
 def fixed_alarm(

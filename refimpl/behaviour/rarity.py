@@ -25,6 +25,11 @@ LOWER_QUARTILE = float(ndtri(0.25))  # of a standard normal
 LEAST_FACTOR = 3.0  # times the median: nothing less is far out, however alike the rest are
 
 
+def renumbered(labels: Indices) -> Indices:
+    """Close the gaps that vanished classes have left."""
+    return np.where(labels == RARE, RARE, np.unique(labels[labels != RARE]).searchsorted(labels))
+
+
 @dataclass(frozen=True)
 class Rarity:
     most: float = 0.35  # of the patterns; 0 keeps them all

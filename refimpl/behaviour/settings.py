@@ -54,7 +54,7 @@ class Settings:
     def for_cue(self, cue: Cue) -> "Settings":
         """These settings, once it is known which kind of event the patterns are made of."""
         if cue == "motion" and isinstance(self.profiling, routes.Settings):
-            return replace(self, profiling=replace(self.profiling, deviations=routes.RAGGED))
+            return replace(self, profiling=replace(self.profiling, blur=routes.RAGGED))
         return self
 
 

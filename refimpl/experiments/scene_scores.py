@@ -22,29 +22,30 @@ class Rates(NamedTuple):
 
 
 def rates(result: Result) -> Rates:
-    """Of one trial."""
+    """Of one trial. A rate is NaN if the test set happens to have no pattern that it counts."""
     normal = result.kinds < N_CLASSES
     right = ~result.alarms & (result.named == result.kinds)
-    shares = result.alarms[~normal].mean(), result.alarms[normal].mean(), right[normal].mean()
-    return Rates(*(100 * float(share) for share in shares))
+    cases = result.alarms[~normal], result.alarms[normal], right[normal]
+    return Rates(*(100 * float(each.mean()) if len(each) else np.nan for each in cases))
 
 
 def mean_rates(results: Sequence[Result]) -> tuple[Rates, Rates]:
     """The means over trials, and the standard deviations."""
     table = np.array([rates(result) for result in results])
-    return Rates(*table.mean(axis=0).tolist()), Rates(*table.std(axis=0).tolist())
+    return Rates(*np.nanmean(table, axis=0).tolist()), Rates(*np.nanstd(table, axis=0).tolist())
 
 
-def roc(result: Result) -> metrics.Roc:
-    """As the threshold on a pattern's peak score varies."""
-    return metrics.roc_curve(result.peaks, result.kinds >= N_CLASSES)
+def rocs(results: Sequence[Result]) -> list[metrics.Roc]:
+    """As the threshold on a pattern's peak score varies, for each trial with both kinds to test."""
+    truths = [(result.peaks, result.kinds >= N_CLASSES) for result in results]
+    return [metrics.roc_curve(peaks, odd) for peaks, odd in truths if odd.any() and not odd.all()]
 
 
 def mean_roc(results: Sequence[Result]) -> Array:
     """The best detection rate within each of `FALSE_ALARM_RATES`, averaged over trials."""
     curves = [
         curve.detection_rate[curve.false_alarm_rate.searchsorted(FALSE_ALARM_RATES, "right") - 1]
-        for curve in map(roc, results)
+        for curve in rocs(results)
     ]
     return np.mean(curves, axis=0)
 

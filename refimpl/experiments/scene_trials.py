@@ -16,7 +16,7 @@ from scipy.spatial.distance import cdist
 from refimpl.arrays import Array, Indices, Mask
 from refimpl.behaviour import DEFAULT, Settings, event_classes, monitor, profile
 from refimpl.behaviour.detector import describe, fit_profile
-from refimpl.behaviour.rarity import RARE
+from refimpl.behaviour.rarity import RARE, renumbered
 from refimpl.behaviour.recognition import UNDECIDED
 from refimpl.learning.gmm import GMM
 from refimpl.stream import View
@@ -61,7 +61,7 @@ def labels_for(training: str, kinds: Indices) -> Indices | None:
     if training == UNLABELLED:
         return None
     left_out = (kinds >= N_CLASSES) & (training == NORMAL_ONLY)
-    return profile.renumbered(np.where(left_out, RARE, kinds))
+    return renumbered(np.where(left_out, RARE, kinds))
 
 
 def class_kinds(labels: Indices, kinds: Indices) -> Indices:

@@ -106,7 +106,7 @@ def rates_table(scene: Scene, results: Results) -> Table:
     ]
     for (name, way), each in results.items():
         spreads = (f"{m:.1f} ± {s:.1f}" for m, s in zip(*mean_rates(each), strict=True))
-        auc = float(np.mean([metrics.auc(scene_scores.roc(result)) for result in each]))
+        auc = float(np.mean([metrics.auc(roc) for roc in scene_scores.rocs(each)]))
         classes = float(np.mean([result.n_classes for result in each]))
         rows.append((name, way, len(each), classes, *spreads, auc))
     header = "Method", "Training", "Trials", "Classes", "Detected, %", "False alarms, %"

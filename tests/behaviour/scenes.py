@@ -26,6 +26,16 @@ def blobs(*boxes):
     return Blobs(features, edges, sides.prod(axis=1), np.full(len(edges), 255.0))
 
 
+def walk(rng, *stops, girth=1.0):
+    """Outlines of a walk through (x, y) stops, at a pace of its own."""
+    n = rng.integers(30, 40)
+    along = np.linspace(0, len(stops) - 1, n)
+    place = [np.interp(along, range(len(stops)), axis) for axis in np.array(stops).T]
+    shape = np.tile(20 * np.log1p(np.array([10 * girth, 20, 12 * girth**0.5]) / 5), (n, 1))
+    age = 15 * np.log(10 + np.arange(n))
+    return np.column_stack([*place, shape, age]) + rng.normal(0, 0.3, (n, 6))
+
+
 def path(route, rng):
     """Where the walker is in each frame, at a pace and in a lane of its own."""
     stops = np.array(ROUTES[route]) + rng.uniform(-1, 1, 2)

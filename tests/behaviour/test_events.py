@@ -60,13 +60,18 @@ def test_bic_finds_two_kinds_of_event():
     assert np.sort(means[:, 0]) == pytest.approx([0, 9], abs=0.3)
 
 
+def unlogged(rows):
+    return np.hstack([rows[:, :2], 5 * np.expm1(rows[:, 2:5] / 20)])
+
+
 def test_the_outline_of_two_halves_is_that_of_the_whole():
     whole, halves = blobs((10, 20, 50, 30)), blobs((10, 20, 20, 30), (20, 20, 50, 30))
     rows = outlines([blobs(), whole, halves, blobs()], SQUARE)
     expected = [[50, 50, 0, 0, 0], *[[29.5, 24.5, 40, 10, 20]] * 2, [29.5, 24.5, 0, 0, 0]]
-    assert rows[:, :5] == pytest.approx(np.array(expected))
+    assert unlogged(rows) == pytest.approx(np.array(expected))
     assert rows[:, 5] == pytest.approx(15 * np.log([10, 11, 12, 13]))
-    assert outlines([whole], View(200, 200, 10.0))[0, :5] == pytest.approx(rows[1, :5] / 2)
+    smaller = outlines([whole], View(200, 200, 10.0))
+    assert unlogged(smaller)[0] == pytest.approx(unlogged(rows)[1] / 2)
 
 
 @given(st.lists(st.lists(st.integers(0, 90), max_size=3), min_size=2, max_size=8), st.data())

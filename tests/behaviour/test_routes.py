@@ -6,16 +6,7 @@ import pytest
 from refimpl.behaviour import chains, monitor, routes
 from refimpl.behaviour.rarity import RARE
 from refimpl.learning import hmm
-
-
-def walk(rng, *stops, size=12.0):
-    """Outlines of a walk through (x, y) stops, at a pace of its own."""
-    n = rng.integers(30, 40)
-    along = np.linspace(0, len(stops) - 1, n)
-    place = [np.interp(along, range(len(stops)), axis) for axis in np.array(stops).T]
-    shape = np.tile([10.0, 20.0, size], (n, 1))
-    age = 15 * np.log(10 + np.arange(n))
-    return np.column_stack([*place, shape, age]) + rng.normal(0, 0.3, (n, 6))
+from tests.behaviour.scenes import walk
 
 
 def test_slices_are_exact_means_even_of_few_frames():
@@ -38,6 +29,8 @@ def test_distance_ignores_pace_and_measures_an_offset():
     )
     assert distances[0, :3] == pytest.approx([0, 0, 7], abs=1e-6)
     assert distances[0, 3] > 30
+    backwards = chains.distances([line, line[::-1] + np.array([0, 7])], direction=-1)
+    assert backwards[0, 1] == pytest.approx(7)
 
 
 def test_a_chain_tells_a_route_from_its_reverse():
@@ -50,28 +43,35 @@ def test_a_chain_tells_a_route_from_its_reverse():
     assert same > reverse + 500
 
 
-def test_small_classes_are_rare_and_a_suspect_class_must_be_larger():
-    labels = np.repeat([0, 1, 2, 3, 4], [28, 27, 9, 5, 11])
-    odd = np.isin(np.arange(80), [62, 63, 76, 77, 78, 79])  # 7 are left of classes 2 and 4
-    kept = routes.without_rare_classes(labels, odd, routes.DEFAULT)
-    assert kept.tolist() == np.repeat([0, 1, 2, RARE], [28, 27, 7, 18]).tolist()
-    equals = np.arange(40) // 2
-    assert (routes.without_rare_classes(equals, equals < 0, routes.DEFAULT) == equals).all()
-
-
 def test_rare_routes_and_rare_shapes_are_set_aside_and_then_raise_alarms():
     rng = np.random.default_rng(1)
     kinds = [
         lambda: walk(rng, (0, 20), (100, 20)),
         lambda: walk(rng, (100, 20), (0, 20)),
         lambda: walk(rng, (0, 20), (60, 20), (60, 90)),
-        lambda: walk(rng, (0, 20), (100, 20), size=17.0),  # two abreast
+        lambda: walk(rng, (0, 20), (100, 20), girth=1.7),  # two abreast
     ]
     fitted = routes.fit([kinds[k]() for k in np.repeat(range(4), [20, 16, 2, 2])])
     assert fitted.labels.tolist() == np.repeat([0, 1, RARE], [20, 16, 4]).tolist()
     readings = monitor.read(fitted, [kind() for kind in kinds])
     assert [each.alarm.any() for each in readings] == [False, False, True, True]
     assert [each.label[-1] for each in readings[:2]] == [0, 1]
+
+
+def test_a_pattern_that_was_set_aside_comes_back_only_if_it_raises_no_alarm():
+    rng = np.random.default_rng(3)
+    walks = [walk(rng, (0, y), (100, y)) for y in [10] * 4 + [90] * 5 + [50]]
+    fitted = routes.fit(walks, labels=np.repeat([0, 1, RARE], [4, 4, 2]))
+    assert routes.readmitted(walks, fitted).tolist() == [0] * 4 + [1] * 5 + [RARE]
+
+
+def test_routes_that_begin_alike_are_undecided_until_they_part():
+    rng = np.random.default_rng(4)
+    ends = [10] * 5 + [90] * 5
+    fitted = routes.fit([walk(rng, (0, 50), (50, 50), (100, y)) for y in ends])
+    (reading,) = monitor.read(fitted, [walk(rng, (0, 50), (50, 50), (100, 90))])
+    assert set(reading.label[:14]) == {-1}
+    assert set(reading.label[-10:]) == {1}
 
 
 def test_given_labels_are_kept_and_lone_patterns_cannot_set_a_threshold():

@@ -71,3 +71,9 @@ def test_found_patterns_are_matched_with_true_ones():
 
 def test_halving_rounds_the_mean_of_each_block():
     assert halved(np.array([[255, 255, 0, 1], [255, 254, 1, 1]], np.uint8)).tolist() == [[255, 1]]
+
+
+def test_a_trial_with_no_anomaly_to_find_has_no_say_in_detection():
+    quiet = Result(6, np.array([0, 1]), np.zeros(2), np.zeros(2, bool), np.array([0, 1]))
+    assert scene_scores.mean_rates([RESULT, quiet])[0] == (50, 12.5, 62.5)
+    assert (scene_scores.mean_roc([RESULT, quiet]) == scene_scores.mean_roc([RESULT])).all()
