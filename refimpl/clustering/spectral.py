@@ -15,6 +15,7 @@ from scipy.linalg import eigh
 
 from refimpl.arrays import Array, Indices
 from refimpl.learning import checks
+from refimpl.learning.pca import oriented
 from refimpl.learning.probability import divide
 
 SYMMETRY_TOLERANCE = 1e-6  # of the largest entry; lets through single precision
@@ -57,12 +58,6 @@ def largest_in_magnitude(matrix: Array, count: int) -> Spectrum:
     values, vectors = largest(matrix, len(matrix))
     order = np.argsort(-np.abs(values), kind="stable")[:count]
     return Spectrum(values[order], vectors[:, order])
-
-
-def oriented(vectors: Array) -> Array:
-    """An eigenvector's sign is arbitrary, so make the biggest element of each positive."""
-    peaks = np.take_along_axis(vectors, np.abs(vectors).argmax(axis=0)[None], axis=0)
-    return vectors * np.sign(peaks)
 
 
 def unit_rows(vectors: Array) -> Array:

@@ -35,7 +35,7 @@ def fit(points: ArrayLike, n_components: int, *, centre: bool = True) -> PCA:
         axes = top_eigenvectors(centred.T @ centred, n_components)
     else:  # X Xᵀ is the smaller matrix, and for its eigenvector u, Xᵀ u is one of XᵀX
         axes = np.linalg.qr(centred.T @ top_eigenvectors(centred @ centred.T, n_components)).Q
-    axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(n_components)])
+    axes = oriented(axes)
     return PCA(origin, axes.T.copy(), ((centred @ axes) ** 2).mean(axis=0))
 
 
@@ -43,6 +43,12 @@ def top_eigenvectors(symmetric: Array, count: int) -> Array:
     """As columns, from the largest eigenvalue down."""
     size = len(symmetric)
     return eigh(symmetric, subset_by_index=(size - count, size - 1))[1][:, ::-1]
+
+
+def oriented(vectors: Array) -> Array:
+    """An eigenvector's sign is arbitrary, so make the biggest element of each column positive."""
+    peaks = np.take_along_axis(vectors, np.abs(vectors).argmax(axis=0)[None], axis=0)
+    return vectors * np.sign(peaks)
 
 
 def project(model: PCA, points: Array) -> Array:
