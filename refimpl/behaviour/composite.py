@@ -14,7 +14,7 @@ import numpy as np
 
 from refimpl.arrays import Array, Indices
 from refimpl.learning import checks, hmm
-from refimpl.learning.forward_backward import SMALLEST_SCALABLE
+from refimpl.learning.forward import SMALLEST_SCALABLE
 from refimpl.learning.probability import bayes
 
 

@@ -19,19 +19,10 @@ from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array
 from refimpl.learning import checks, log_space
-from refimpl.learning.filtering import Belief, both_ways, collect, forward_steps
-from refimpl.learning.forward import (
-    SMALLEST_SCALABLE,
-    can_scale,
-    dot,
-    filter_all,
-    predict_all,
-    scale,
-)
+from refimpl.learning.filtering import both_ways
+from refimpl.learning.forward import can_scale, dot, filter_all, predict_all, scale
 from refimpl.learning.probability import log
 from refimpl.learning.storage import time_innermost
-
-__all__ = ["SMALLEST_SCALABLE", "Posterior", "forward", "forward_backward", "posterior"]
 
 
 class Posterior(NamedTuple):
@@ -79,8 +70,3 @@ def scaled_posterior(
         smoothed=predicted * correction,
         transition_counts=transition * neighbours,
     )
-
-
-def forward(start: Array, transition: Array, likelihoods: Array) -> Belief:
-    """The scaled beliefs at all frames."""
-    return collect(forward_steps(start, transition, likelihoods))

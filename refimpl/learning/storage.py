@@ -11,11 +11,6 @@ import numpy as np
 
 from refimpl.arrays import Array
 
-# Linux's allocator hands freed memory back to the system, and every round of EM would spend a third
-# of its time on getting it again. It keeps twice the largest block yet freed, so free a large one.
-LARGE_BLOCK = 30_000_000  # bytes, never touched; the allocator ignores blocks above 32 MiB
-np.empty(LARGE_BLOCK, np.uint8)
-
 CACHED = 40_000  # numbers; a copy that reorders this many at a time stays in the processor's cache
 
 

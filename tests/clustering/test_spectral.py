@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from refimpl.clustering import spectral
+from refimpl.learning import pca
 
 
 def test_equation_7_with_a_negative_row_sum():
@@ -20,7 +21,7 @@ def test_the_two_orders_of_eigenvectors():
 
 
 def test_signs_rows_and_numbering():
-    assert spectral.oriented(np.array([[1, -1], [-2, 3]])).tolist() == [[-1, -1], [2, 3]]
+    assert pca.oriented(np.array([[1, -1], [-2, 3]])).tolist() == [[-1, -1], [2, 3]]
     rows = spectral.unit_rows(np.array([[3.0, -4], [0, 0]]))
     np.testing.assert_allclose(rows, [[0.6, -0.8], [0.5**0.5, 0.5**0.5]])
     assert spectral.by_size(np.array([9, 4, 7, 7])).tolist() == [1, 2, 0, 0]
