@@ -123,15 +123,12 @@ def fit_profile(
     return profile.fit(sequences, None, seed, settings.profiling, labels)
 
 
-def without_openings(
-    found: list[Pattern], clips: Sequence[Sequence[Blobs]], view: View
-) -> tuple[list[Pattern], bool]:
+def without_openings(found: list[Pattern], openings: list[int]) -> tuple[list[Pattern], bool]:
     """Leave out patterns whose beginning was missed, unless most are so, as in trimmed clips.
 
     Also says whether they were kept.
     """
-    opened = [patterns.opens_in_action(frames, view) for frames in clips]
-    whole = [each for each in found if each.span.first >= patterns.OPENING or not opened[each.clip]]
+    whole = [each for each in found if each.span.first >= openings[each.clip]]
     return (found, True) if len(whole) < len(found) / 2 else (whole, False)
 
 
@@ -142,7 +139,8 @@ def learn(
     segmentation, classes, found = segment(observations, view, settings, seed)
     settings = settings.for_cue(segmentation.cue)
     clips = [observation.events[segmentation.cue] for observation in observations]
-    found, judges_openings = without_openings(found, clips, view)
+    openings = [patterns.opening(segmentation, frames, view, settings) for frames in clips]
+    found, judges_openings = without_openings(found, openings)
     if len(found) < FEWEST_PATTERNS:
         raise ValueError(
             f"at least {FEWEST_PATTERNS} behaviour patterns are needed, but this footage has"

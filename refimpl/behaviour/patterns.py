@@ -8,7 +8,7 @@ from refimpl.behaviour.events import pooled, relative_boxes
 from refimpl.behaviour.forward_backward_relevance import breakpoints
 from refimpl.behaviour.handovers import EDGE, depth, handovers
 from refimpl.behaviour.segmentation import Span
-from refimpl.behaviour.settings import Settings
+from refimpl.behaviour.settings import Segmentation, Settings
 from refimpl.learning.gmm import GMM
 from refimpl.stream import View
 from refimpl.vision.blobs import Blobs
@@ -17,30 +17,36 @@ from refimpl.vision.motion import LAG
 LONGEST_WITHOUT_BREAKPOINT = 600  # frames
 LEAST_IDLE = 0.1  # a scene has gaps if this share of its frames is in none of its patterns
 MOST_IN_ONE = 0.5  # a segmentation has failed if one pattern takes this share of the frames
-OPENING = 5  # frames at the start of a clip
+SOONEST_EVENT = 2  # the frame by which something that was in frame 0 has moved and has a history
+
+
+def longest_pause(method: str, view: View, settings: Settings) -> int:
+    """The most frames that a pattern can be without events."""
+    seconds = settings.longest_pause if method == "handovers" else settings.gap
+    return round(seconds * settings.steady_rate(view.frame_rate))
 
 
 def spans(
     method: str, frames: Iterable[Blobs], classes: GMM, view: View, settings: Settings
 ) -> Iterator[Span | None]:
     """The pattern under way at each frame, by the named method."""
-    rate = settings.steady_rate(view.frame_rate)
+    pause = longest_pause(method, view, settings)
     if method == "gaps":
         active = (len(events.areas) > 0 for events in frames)
-        return segmentation.gaps(active, round(settings.gap * rate))
+        return segmentation.gaps(active, pause)
     if method == "handovers":
         boxes = (relative_boxes(events, view) for events in frames)
-        return handovers(boxes, LAG, round(settings.longest_pause * rate))
+        return handovers(boxes, LAG, pause)
     if method == "relevance":
         vectors = (event_vectors(classes, [events])[0] for events in frames)
         return breakpoints(vectors, settings.least_relevance, LONGEST_WITHOUT_BREAKPOINT)
     return segmentation.windows(frames, settings.window, settings.window // 2)
 
 
-def reach_back(view: View, settings: Settings) -> int:
-    """How many frames into the past any segmentation can revise."""
-    pause = max(settings.gap, settings.longest_pause) * settings.steady_rate(view.frame_rate)
-    return max(round(pause), LONGEST_WITHOUT_BREAKPOINT, settings.window) + 2 * LAG
+def reach_back(method: str, view: View, settings: Settings) -> int:
+    """How many frames into the past a segmentation can revise."""
+    pause = longest_pause(method, view, settings)
+    return max(pause, LONGEST_WITHOUT_BREAKPOINT, settings.window) + 2 * LAG
 
 
 def cut(
@@ -62,9 +68,15 @@ def suits(method: str, found: Sequence[Span], n_frames: int) -> bool:
     return bool(found) and max(lengths) < MOST_IN_ONE * n_frames
 
 
-def opens_in_action(frames: Sequence[Blobs], view: View) -> bool:
-    """Whether a clip's first pattern had begun before it: its first events are inside the view."""
-    frame_of, events = pooled(frames[:OPENING])
+def opening(how: Segmentation, frames: Sequence[Blobs], view: View, settings: Settings) -> int:
+    """A pattern that seems to begin before this frame may have begun before the clip did.
+
+    That is so for as long as a pattern can pause, unless the first events come in over the edge.
+    Whoever is in the very first frame also leaves a ghost in the background model, even there.
+    """
+    pause = longest_pause(how.method, view, settings)
+    frame_of, events = pooled(frames[:pause])
     if not len(frame_of):
-        return False
-    return depth(relative_boxes(events.select(frame_of == frame_of[0]), view)) >= 2 * EDGE
+        return 0
+    inside = depth(relative_boxes(events.select(frame_of == frame_of[0]), view)) >= EDGE
+    return pause if inside or (how.cue == "presence" and frame_of[0] <= SOONEST_EVENT) else 0

@@ -62,18 +62,19 @@ def judge(model: Model, frames: Iterable[Blobs]) -> Iterator[Verdict]:
     view, settings, method = model.view, model.settings, model.segmentation.method
     frames, copy = tee(frames)
     spans = patterns.spans(method, copy, model.event_classes, view, settings)
-    recent: deque[Blobs] = deque(maxlen=patterns.reach_back(view, settings))
-    follower, begun_before, place = None, False, (0.5, 0.5)
+    recent: deque[Blobs] = deque(maxlen=patterns.reach_back(method, view, settings))
+    follower, place = None, (0.5, 0.5)
+    opening = 0 if model.judges_openings else None  # known at the first event
     for now, (events, span) in enumerate(zip(frames, spans, strict=True)):
         recent.append(events)
-        if now < patterns.OPENING and not model.judges_openings:
-            begun_before = patterns.opens_in_action(list(recent), view)
         boxes = relative_boxes(events, view)
         if len(boxes):
             place = tuple(centres(boxes)[events.areas.argmax()].tolist())
+            if opening is None:
+                opening = patterns.opening(model.segmentation, list(recent), view, settings)
         if span is None or not (len(boxes) or method == "handovers"):
             reading, word = (NO_READING, "undecided") if len(boxes) else (IDLE, "idle")
-        elif begun_before and span.first < patterns.OPENING:
+        elif opening and span.first < opening:
             reading, word = NO_READING, "unjudged"
         else:
             if follower is None or follower.first != span.first:
