@@ -27,7 +27,7 @@ from course.showing import quoted, show_source, step_through
 from refimpl.plots import charts, pictures, style
 from refimpl.vision import background, exposure, masks, motion, pixel_mixture
 from refimpl.vision.pictures import to_channels
-from synthetic import corridor, nuisance
+from synthetic import corridor, crowd, nuisance
 
 # %% [markdown]
 r"""
@@ -260,10 +260,10 @@ r"""
 
 Now a whole corridor. `background_steps` yields a mask and a model for each frame. It first brings
 the frame to levels from 0 to 255 with `to_channels`, so that bytes, 16-bit pictures and floats from
-0 to 1 all meet the same thresholds. The library has two sets of settings. `PUBLISHED` does just
+0 to 1 all meet the same thresholds. The library has three sets of settings. `PUBLISHED` does just
 what we have described, with $\alpha = 0.001$. The panels are the frame, the mean of each pixel's
-first component, and the mask, which is white on foreground. The last panel is a preview of the
-other set, `DEFAULT`, which is what works best.
+first component, and the mask, which is white on foreground. The last panel is a preview of
+`DEFAULT`, which is what works best.
 """
 
 # %%
@@ -397,12 +397,39 @@ r"""
 The flat band at the bottom of the plot is the figure, which the fit has ignored. This repairs only
 a change of the *whole* picture. A shadow or a patch of sunlight is still foreground.
 
+### A floor that is seldom seen
+
+In a dense crowd, people hide each bit of floor about half of the time. With $\sigma = 15$, the
+floor's component matches every coat within 37 grey levels. It learns from those coats, which keeps
+it wide, so it never shrinks to fit the floor, and much of the crowd counts as background. `CROWDED`
+starts each component at $\sigma = 6$, and lowers $T$ to a quarter. It also starts every pixel at the
+rate $1/t$, since the crowd and its ghosts merge into one blob, which the outline test cannot judge.
+"""
+
+# %%
+frames = [frame[96:192, 128:256] for frame in crowd.render(crowd.simulate(frames=400), grey=True)]
+
+figure, (seen, *panels) = style.new_figure(1, 3, (7.5, 2.1))
+pictures.draw_picture(seen, frames[-1], "frame 399")
+shares = []
+for axes, name in zip(panels, ("DEFAULT", "CROWDED"), strict=True):
+    *_, mask = background.foreground_masks(frames, getattr(background, name))
+    pictures.draw_picture(axes, mask, name)
+    shares.append(mask.mean())
+assert shares[1] > 1.5 * shares[0]
+figure
+
+# %% [markdown]
+r"""
+`DEFAULT` keeps only the darkest and palest parts of people. `CROWDED` keeps most of each person,
+and their shadow too. The published crowd detector of chapters 13 and 14 uses it.
+
 ### A rate that does not learn
 
 The original update is usually given as $\rho = \alpha \, \mathcal{N}(x \mid \mu, \sigma^2)$, not
 $\alpha/w$. But a density is not a fraction: it has units, and on this scale it is tiny. With
 $\sigma = 15$ it is at most 0.027, so at $\alpha = 0.001$ a mean would need some 38,000 frames to
-follow a change. Both of the library's presets use $\alpha/w$.
+follow a change. All of the library's settings use $\alpha/w$.
 """
 
 # %%

@@ -349,7 +349,7 @@ r"""
 This is the paper's Fig. 2, for one run; the curve goes on falling far below the picture. The paper
 claims an alarm within 200 frames. `refimpl reproduce blocked-exit` tests that on ten runs of the
 whole picture, and counts the false alarms too. There the paper's foreground mask is in use, which
-makes the drop much shallower, and the choice of threshold decides whether it is seen at all.
+makes the drop shallower and the alarm later.
 
 ## How it fails
 
@@ -419,7 +419,7 @@ A **cue** is any way of turning fields into a number that rises when something i
 two, $-L$ and the residual. `crowd.learn` fits each cue of a preset, and uses held-out footage to
 give it a scale on which 1 is its threshold, and usual values are 0 or less. `crowd.judge` takes the
 highest as the frame's **score**. By default an alarm, once raised, lasts until the score falls to
-0.5, so that it does not flicker. The presets are listed in `refimpl.crowd.settings`. The default
+0.35, so that it does not flicker. The presets are listed in `refimpl.crowd.settings`. The default
 has a more forgiving bank with a shorter window, wider margins than three deviations, and three
 further cues from chapter 14.
 """

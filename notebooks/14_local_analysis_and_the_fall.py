@@ -19,11 +19,12 @@ from scipy.stats import norm
 from checks import local_analysis_and_the_fall as checks
 from course.showing import quoted, show_source, step_through
 from refimpl import crowd
-from refimpl.crowd import analysis, cues, deviation, eigenflows
+from refimpl.crowd import averages, deviation, eigenflows, local_analysis
 from refimpl.crowd.settings import LOCAL
 from refimpl.crowd.speed import TopSpeed
 from refimpl.experiments.crowd_footage import Crop, Shot, film
 from refimpl.plots import charts, crowds, style
+from refimpl.stream import alarm_place
 
 np.set_printoptions(precision=3, suppress=True)
 
@@ -107,7 +108,7 @@ at once, and gives each response at the frame when it becomes known. Check it ag
 """
 
 # %%
-show_source(analysis.edge_filter)
+show_source(local_analysis.edge_filter)
 
 
 def edge_by_definition(values, t, width):
@@ -118,7 +119,7 @@ def edge_by_definition(values, t, width):
 for values, answer in [([6, 6, 6, 0, 0], 6), ([6, 6, 6, 0, 6], 3), ([9, 3, 6, 9, 3], 0)]:
     assert edge_by_definition(np.array(values), t=2, width=4) == answer
 
-streamed = np.array(list(analysis.edge_filter(likelihoods, width=200)))
+streamed = np.array(list(local_analysis.edge_filter(likelihoods, width=200)))
 defined = [edge_by_definition(likelihoods, t, 200) for t in range(100, len(test) - 100)]
 assert np.allclose(streamed[200:], defined)
 print("They agree in every patch, 100 frames apart.")
@@ -214,7 +215,7 @@ loudly when all returns to normal.
 
 # %%
 down_and_up = np.repeat([0.0, -10.0, 0.0], [300, 500, 300])
-response = np.array(list(analysis.edge_filter(down_and_up, width=200)))
+response = np.array(list(local_analysis.edge_filter(down_and_up, width=200)))
 assert response[399] == response[899] == 10 and response[600] == 0
 
 figure, axes = style.new_figure(size=(7, 2.4))
@@ -245,10 +246,10 @@ total and takes off the oldest, so a window of 50 costs no more than one of 5.
 """
 
 # %%
-show_source(cues.moving_average, deviation.DeviationMap)
+show_source(averages.moving_average, deviation.DeviationMap)
 
-averages = list(cues.moving_average(test, window=50))
-assert all(np.allclose(averages[t], test[t - 49 : t + 1].mean(axis=0)) for t in frames[49:])
+means = list(averages.moving_average(test, window=50))
+assert all(np.allclose(means[t], test[t - 49 : t + 1].mean(axis=0)) for t in frames[49:])
 
 quick, slow = (deviation.DeviationRecipe(w).learn([training], seed=0) for w in (5, 50))
 quick_maps, slow_maps = (np.array(list(cue.maps(test))) for cue in (quick, slow))
@@ -309,12 +310,8 @@ place is that of the strongest such cue.
 model = crowd.learn([training], CROP.view)
 verdicts = list(crowd.judge(model, test))
 alarms = np.flatnonzero([verdict.alarm for verdict in verdicts])
-strongest = max(verdicts, key=lambda verdict: verdict.score)
-miss = np.linalg.norm(np.multiply(strongest.place, (CROP.width, CROP.height)) - place)
 assert alarms[0] > EVENT and alarms[-1] == frames[-1]
-print(
-    f"The alarm rings {alarms[0] - EVENT} frames after the fall, and points {miss:.0f} px from it."
-)
+print(f"The alarm rings {alarms[0] - EVENT} frames after the fall.")
 
 figure, axes = style.new_figure(size=(7, 2.8))
 crowds.mark_event(axes, EVENT)
@@ -326,8 +323,35 @@ figure
 
 # %% [markdown]
 r"""
-The place lies behind the body, where the queue forms. In so small a view the
-fall fills much of the picture, and even the global bank feels it.
+In so small a view the fall fills much of the picture, and even the global bank feels it.
+
+Where does the alarm point? Follow the place along the direction of travel, measured from the middle
+of the body.
+"""
+
+# %%
+size = (CROP.width, CROP.height)
+places = [verdicts[t].place for t in alarms]
+ahead = (np.multiply(places, size) - place)[:, 0]
+assert ahead[:40].max() < -10 and abs(np.median(ahead[100:])) < 10
+
+strongest = max(verdicts, key=lambda verdict: verdict.score)
+miss = np.linalg.norm(np.multiply(alarm_place(places, strongest.place), size) - place)
+print(f"The alarm as a whole points {miss:.0f} px from the middle of the body.")
+
+figure, axes = style.new_figure(size=(7, 2.4))
+crowds.mark_event(axes, EVENT)
+axes.axhspan(-36, 36, color=style.GREY, alpha=0.2, linewidth=0, label="the body, feet to head")
+charts.draw_lines(axes, alarms, {"the place": ahead}, xlabel="frame", ylabel="px ahead")
+figure
+
+# %% [markdown]
+r"""
+At first the place lies towards the feet, where the legs shoot backwards and those behind must
+brake. The score often peaks just then. Once the crowd has parted, what is left is the body itself.
+So an alarm that stays at one spot for most of its length is reported at that spot, and only a brief
+or a moving one at the place of its peak (`stream.alarm_place`).
+
 `refimpl reproduce fall` runs ten falls in the whole picture, and gives each cue's share. Bear in
 mind that our fallen person is over two patches long, while the paper's event is smaller than one.
 

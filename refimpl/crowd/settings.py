@@ -60,5 +60,5 @@ DEFAULT = Settings(
     ),
     preparation=Preparation(background=None, steady=True),
     n_folds=4,
-    release=0.5,
+    release=0.35,  # between the quick and the slow cue, the score of a fall can dip to 0.4
 )

@@ -72,7 +72,7 @@ def model_claims(counts: Sequence[int], eigenflow: Array, grid: topologies.Grid)
     best = min(grid, key=lambda size: grid[size].change)
     wider = sum(cell.deviation_after > cell.deviation_before for cell in grid.values())
     return [
-        tallies.cluster_count("4.1", "Over many starts, the bank", PAPER_CLUSTERS, counts),
+        tallies.cluster_count("4.1", "The bank", PAPER_CLUSTERS, counts),
         Claim(
             f"{PAPER}, Fig. 1",
             f"The first eigenflow points one way (reproduced if {ALIGNED:.0%} of its energy does)",

@@ -57,13 +57,13 @@ class Plan(NamedTuple):
         return [Shot(self.crop, "normal", self.training, 0, first, *scene), *falls]
 
 
-FULL = Plan(MIDDLE, [*(Scene(d, 48.0) for d in (0.75, 1.5, 2.5, 4.0)), TINY], 1000, 350, 5)
+FULL = Plan(MIDDLE, [*(Scene(d, 48.0) for d in (0.3, 0.75, 1.5, 2.5, 4.0)), TINY], 1000, 350, 10)
 QUICK = Plan(SMALL, [Scene(1.5, 48.0)], 200, 100, 1)
 
 
 class Trial(NamedTuple):
-    finds: list[Find | None]
-    before: list[Record]  # the same runs up to the fall
+    finds: list[Find | None]  # of the falls that are in view; in a thin crowd, not all are
+    before: list[Record]  # all the runs, up to the fall
 
     @property
     def works(self) -> bool:
@@ -77,7 +77,9 @@ def trial(job: tuple[Sequence[Footage], crowd.Settings, int]) -> Trial:
     for footage in falls:
         assert footage.event_place is not None
         record = trials.record(model, footage)
-        result.finds.append(record.find(event, footage.event_place, NEAR))
+        x, y = footage.event_place
+        if 0 <= x < footage.crop.width and 0 <= y < footage.crop.height:
+            result.finds.append(record.find(event, (x, y), NEAR))
         result.before.append(record.until(event))
     return result
 
@@ -129,7 +131,8 @@ def fall_table(results: dict[tuple[Scene, str], Trial]) -> Table:
     ]
     header = ["People/m²", "Px/m", "Local analysis", f"Found within {DEADLINE}"]
     header += ["Delay: median (range)", "Px from the fall", "False alarms before it"]
-    return Table(f"Falls found by local analysis, with an alarm within {NEAR} px.", header, rows)
+    caption = f"Of the falls in view, those that local analysis finds to within {NEAR} px."
+    return Table(caption, header, rows)
 
 
 def claims(results: dict[tuple[Scene, str], Trial]) -> list[Claim]:

@@ -58,9 +58,9 @@ def claims(model: crowd.Model, record: Record, deviations: Sequence[float]) -> l
         ),
         Claim(
             f"{PAPER}, section 4.2",
-            "The likelihood varies more than in the one-way crowd of Fig. 2, which has J = 10",
-            f"a deviation of {station:.2f} against {narrow:.2f}; with J = 30 there too, {wide:.2f}",
-            station > narrow,
+            "The likelihood varies more than in the one-way crowd (reproduced if at both its J)",
+            f"a deviation of {station:.2f} against {narrow:.2f} at J = 10 and {wide:.2f} at J = 30",
+            station > max(narrow, wide),
         ),
     ]
 
@@ -99,7 +99,8 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
         f" streams of people cross a concourse, rendered in grey and watched over {crop.width}×"
         f"{crop.height} px, with estimated flow. Training is on {n_frames:,} frames of seed"
         f" {shots[0].seed}, and the test on as many of seed {shots[1].seed}. As in the paper, the"
-        " published detector here is global analysis with Q = 10, M = 3 and J = 30. The one-way"
+        " published detector here is global analysis with Q = 10, M = 3 and J = 30, and its Th_Ab"
+        " comes from held-out training frames. The one-way"
         f" crowd beside it is the passage of `blocked-exit`, in runs of {plan.training:,} frames.",
         claims(*results[0], deviations),
         [

@@ -64,7 +64,7 @@ def test_no_frame_waits_longer_for_its_verdict_than_is_promised(model):
 
 
 def test_an_alarm_waits_for_the_start_to_settle_and_does_not_flicker():
-    speeds = np.array(20 * [3] + [1.9, 2.1, 1.6, 2.1, 1.4, 1.9])
+    speeds = np.array(20 * [3] + [1.9, 2.1, 1.4, 2.1, 1.3, 1.9])
     verdicts = list(
         crowd.judge(SPEEDOMETER, speeds[:, None, None, None] * np.tile([1, 0], (8, 12, 1)))
     )

@@ -72,7 +72,9 @@ def test_an_event_is_found_only_by_a_new_alarm_in_the_right_place():
 def test_one_cue_alone_alarms_as_the_detector_would(study):
     (record,) = study.records["default"]["blocked-exit"]
     assert record.alarm.any()
-    assert_array_equal(list(latched(record.scores.max(axis=1), 0.5)), record.alarm)
+    assert_array_equal(
+        list(latched(record.scores.max(axis=1), crowd.DEFAULT.release)), record.alarm
+    )
     score = np.array([*20 * [2], 0.8, 1.1, 0.6, 0.5, 0.9])
     record = Record(
         ("a", "b"), np.c_[0 * score + 5, score], score > 0, np.zeros((25, 2)), SMALL.view
