@@ -179,6 +179,7 @@ crowds.draw_arrows(row[1], test[250] * fall.foreground[250], longest=1.2, title=
 crowds.mark_event(row[2], EVENT)
 lines = {"all the flow": maps[masked_frames].max((1, 2)), "in the mask": masked_maps.max((1, 2))}
 charts.draw_lines(row[2], masked_frames, lines, xlabel="frame", ylabel="largest response (swings)")
+assert masked_maps.max() < maps.max() / 2
 figure
 
 # %% [markdown]
@@ -186,7 +187,7 @@ r"""
 Without the mask, the estimated flow spreads over the gaps between people, so a normal patch always
 moves. With it, a patch's flow comes and goes as people pass, and *no motion* is among the most
 ordinary things that it sees. A person lying still then looks like empty floor, and the response is
-weak or missing. `refimpl reproduce density` measures this in thinner and denser crowds.
+less than half as strong. `refimpl reproduce density` measures this in thinner and denser crowds.
 
 ### Many chances to be wrong
 
@@ -333,7 +334,7 @@ of the body.
 size = (CROP.width, CROP.height)
 places = [verdicts[t].place for t in alarms]
 ahead = (np.multiply(places, size) - place)[:, 0]
-assert ahead[:40].max() < -10 and abs(np.median(ahead[100:])) < 10
+assert np.median(ahead[:40]) < -30 and abs(np.median(ahead[100:])) < 10
 
 strongest = max(verdicts, key=lambda verdict: verdict.score)
 miss = np.linalg.norm(np.multiply(alarm_place(places, strongest.place), size) - place)
@@ -347,7 +348,7 @@ figure
 
 # %% [markdown]
 r"""
-At first the place lies towards the feet, where the legs shoot backwards and those behind must
+At first the place lies at the feet, where the legs shoot backwards and those behind must
 brake. The score often peaks just then. Once the crowd has parted, what is left is the body itself.
 So an alarm that stays at one spot for most of its length is reported at that spot, and only a brief
 or a moving one at the place of its peak (`stream.alarm_place`).
