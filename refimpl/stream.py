@@ -18,7 +18,7 @@ import numpy as np
 
 from refimpl.arrays import Pixels
 
-Place = tuple[float, float]  # (x, y), in fractions of the frame's width and height
+Place = tuple[float, float]
 
 SAME_SPOT = 1 / 12  # of the width and of the height
 LEAST_STAY = 50  # frames; someone who walks past is at one spot for fewer
@@ -61,7 +61,7 @@ class Verdict(NamedTuple):
 
     score: float  # finite; higher is more abnormal
     alarm: bool
-    place: Place  # the most abnormal
+    place: Place  # the most abnormal (x, y), in fractions of width and height
     details: Mapping[str, float | str]  # further named values, the same names for every frame
     boxes: tuple[Box, ...] = ()
 
