@@ -23,6 +23,7 @@ from refimpl.behaviour.rarity import RARE, renumbered
 from refimpl.clustering import affinity, spectral
 
 OUTSET = 4  # frames, whose mean is where a pattern began
+BUSY = 0.75  # a route is busy if this share of the patterns is on routes that are no busier
 FEWEST = 2  # patterns; one alone is nobody's counterpart
 FEWEST_TO_JUDGE = 6  # on a smaller route, the rest are too few to say what is usual
 
@@ -37,7 +38,7 @@ class Traffic:
     same_route: float = 30.0  # groups are joined while their means are nearer than this
     close: float = 21.0  # two patterns are close within this
     share_alone: float = 0.09  # of all the patterns
-    of_usual: float = 0.85  # or of the usual route's, which is less if there are many routes
+    of_busy: float = 0.65  # or of a busy route's, which is less if there are many routes
     share_together: float = 0.14  # of all the patterns
     imbalance: float = 4.0  # the most patterns that a counterpart may have for each of a route's
     neighbour_share: float = 0.05  # a pattern's reach is the distance that takes in this many
@@ -85,8 +86,9 @@ def common_alone(distances: Array, members: Mask, traffic: Traffic) -> Mask:
     """(K,). A heap of different anomalies can be large, so only patterns that are close count."""
     close = distances < traffic.close
     counts = np.array([close[each][:, each].sum(axis=1).mean() for each in members])
-    usual = np.median(counts.repeat(members.sum(axis=1)))
-    return counts >= min(traffic.share_alone * len(distances), traffic.of_usual * usual)
+    busy = np.quantile(counts.repeat(members.sum(axis=1)), BUSY)
+    enough = traffic.share_alone * len(distances), traffic.of_busy * busy, busy - 1  # 1 is chance
+    return counts >= min(enough)
 
 
 def common_together(paths: Array, members: Mask, traffic: Traffic) -> Mask:

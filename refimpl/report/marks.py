@@ -32,8 +32,9 @@ def _draw_box(picture: Pixels, box: Box, stroke: int) -> None:
     height, width, _ = picture.shape
     top, left = max(0, round(box.top * height)), max(0, round(box.left * width))
     area = picture[top : round(box.bottom * height), left : round(box.right * width)]
-    for edge in area[:stroke], area[-stroke:], area[:, :stroke], area[:, -stroke:]:
-        edge[:] = rgb(style.colour(box.kind))
+    for depth, colour in (stroke + 1, WHITE), (stroke, style.colour(box.kind)):  # lined with white
+        for edge in area[:depth], area[-depth:], area[:, :depth], area[:, -depth:]:
+            edge[:] = rgb(colour)
 
 
 def _draw_ring(picture: Pixels, place: tuple[float, float], reach: float, colour: str) -> None:

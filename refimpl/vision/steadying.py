@@ -14,7 +14,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from refimpl.arrays import Array, Pixels
+from refimpl.vision.filters import image_gradient
 from refimpl.vision.pictures import WHITE
+from refimpl.vision.resampling import cubic
 
 STRIDE = 3  # pixels between the samples
 MEMORY = 50  # frames in the running mean
@@ -25,12 +27,9 @@ NOTICEABLE = 0.08  # pixels; a frame that has moved less is left exactly as it i
 
 def shift(image: Array, reference: Array) -> Array:
     """d, as (across, down), for two (H, W) pictures. The image's content has moved by −d."""
-    inner = slice(1, -1, STRIDE)
-    before, after = slice(None, -2, STRIDE), slice(2, None, STRIDE)
-    across = (reference[inner, after] - reference[inner, before]) / 2
-    down = (reference[after, inner] - reference[before, inner]) / 2
-    terms = np.stack([across, down, reference[inner, inner]]).reshape(3, -1)
-    change = image[inner, inner].ravel() - terms[2]
+    grid = np.s_[..., 1:-1:STRIDE, 1:-1:STRIDE]
+    terms = np.concatenate([image_gradient(reference)[grid], [reference[grid]]]).reshape(3, -1)
+    change = image[grid].ravel() - terms[2]
     weighted = terms
     for _ in range(1 + REWEIGHTINGS):
         solution = np.linalg.solve(weighted @ terms.T + NOISE**2 * np.eye(3), weighted @ change)
@@ -40,10 +39,13 @@ def shift(image: Array, reference: Array) -> Array:
 
 
 def moved_back(picture: Pixels, across: float, down: float) -> Pixels:
-    """I − d · ∇I. Unlike interpolation, this does not blur."""
+    """I(x − d), by cubic interpolation, which blurs much less than linear."""
     levels = picture.astype(np.float32)
-    slope_down, slope_across = np.gradient(levels, axis=(0, 1))
-    levels -= across * slope_across + down * slope_down
+    for axis, offset in enumerate((down, across)):
+        whole, part = divmod(-offset, 1)
+        nearest = np.arange(picture.shape[axis]) + int(whole)
+        taps = enumerate(cubic(np.array(part, np.float32)), -1)
+        levels = np.sum([w * levels.take(nearest + k, axis, mode="clip") for k, w in taps], axis=0)
     return np.rint(levels).clip(0, WHITE).astype(np.uint8)
 
 

@@ -47,9 +47,10 @@ def test_a_tenth_of_the_patterns_is_common_without_a_counterpart():
     assert kept((EAST, 18), (WEST, 18), (BEND, 4)) == [18, 18, 4]
 
 
-def test_many_equal_routes_are_all_common():
-    lanes = [([(0, y), (100, y)], 3) for y in range(0, 600, 40)]
-    assert kept(*lanes) == [3] * 15
+@pytest.mark.parametrize("counts", [[4, 5, 6] * 5, [2, 2, 2, 2, 2, 1, 1]])
+def test_routes_that_differ_only_by_chance_are_all_common(counts):
+    lanes = [([(0, 40 * n), (100, 40 * n)], count) for n, count in enumerate(counts)]
+    assert kept(*lanes) == counts
 
 
 def test_a_loose_heap_is_rare_though_a_tight_route_of_its_size_is_not():

@@ -1,10 +1,14 @@
 """Tiny clips, awkward ones included."""
 
 from fractions import Fraction
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import av
 import imageio.v3 as imageio
 import numpy as np
+
+from refimpl.files.video import video_writer
 
 GROUND = 60
 
@@ -49,3 +53,15 @@ def save_folder(path, frames, suffix=".png"):
     for number, pixels in enumerate(frames, start=1):
         imageio.imwrite(path / f"{number}{suffix}", pixels)
     return path
+
+
+def compressed(pictures):
+    """Pictures as a thrifty recorder gives them back, with a key frame after every eleven."""
+    layout = "gray" if pictures[0].ndim == 2 else "rgb24"
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "clip.mp4"
+        with video_writer(path, 25, {"crf": "30", "g": "12", "preset": "veryfast"}) as write:
+            for picture in pictures:
+                write(picture)
+        with av.open(path) as container:
+            return [frame.to_ndarray(format=layout) for frame in container.decode(video=0)]

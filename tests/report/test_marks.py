@@ -10,7 +10,8 @@ BLACK = np.zeros((100, 200, 3), np.uint8)
 def test_a_box_is_an_outline_in_the_colour_of_its_kind():
     expected = BLACK.copy()
     expected[20:60, 20:100] = (230, 159, 0)
-    expected[22:58, 22:98] = 0
+    expected[22:58, 22:98] = 255  # so that a dull colour shows on a dull scene
+    expected[23:57, 23:97] = 0
     verdict = Verdict(0, False, (0.5, 0.5), {}, (Box(0.1, 0.2, 0.5, 0.6, 1),))
     assert np.array_equal(marked(BLACK, verdict), expected)
     assert not BLACK.any()
