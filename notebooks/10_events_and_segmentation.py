@@ -369,8 +369,9 @@ as when a second person slips through the door close behind the first. It is sti
 some class, and its vector looks like any other.
 
 So the default preset describes a frame by its **outline** instead. That is six plain measurements
-of all its events together: their centroid, width, height and size (the root of their area), in
-hundredths of the view, and the logarithm of the pattern's age, so that overstaying shows.
+of all its events together: their centroid, in hundredths of the view; their width, height and size
+(the root of their area); and the pattern's age, so that overstaying shows. The last four are on a
+log scale, where a second person makes the same difference near the camera as far from it.
 """
 
 # %%

@@ -86,11 +86,11 @@ Taken literally, Eq. 15 scores the whole of $\mathbf{P}_t$ afresh at each frame,
 ever. But each class's forward algorithm needs only its last belief to say how probable the new
 frame is. So keep those beliefs, and the posterior of the classes, and mix:
 
-$$ c_t = \log P(\mathbf{p}_t \mid \mathbf{P}_{t-1}, \mathbf{M}) = \log \sum_k P(k \mid \mathbf{P}_{t-1}) \, P(\mathbf{p}_t \mid \mathbf{P}_{t-1}, \mathbf{B}_k). $$
+$$ c_t = P(\mathbf{p}_t \mid \mathbf{P}_{t-1}, \mathbf{M}) = \sum_k P(k \mid \mathbf{P}_{t-1}) \, P(\mathbf{p}_t \mid \mathbf{P}_{t-1}, \mathbf{B}_k). $$
 
-The terms of that sum, scaled to add up to 1, are the next posterior. Note that in this chapter
-$c_t$ is the *logarithm* of chapter 4's evidence. By the chain rule, $l_t$ is simply the mean of
-$c_1, \dots, c_t$. We check that on the door of chapter 4, with a second class whose scores are a
+The terms of that sum, scaled to add up to 1, are the next posterior. The sum itself is chapter 4's
+evidence, for the whole mixture. By the chain rule, $l_t$ is simply the mean of
+$\log c_1, \dots, \log c_t$. We check that on the door of chapter 4, with a second class whose scores are a
 little higher, feeding the library one frame at a time.
 """
 
@@ -125,9 +125,9 @@ is normal, $l_t$ is steady and $Q_t$ is near 0. When frames turn improbable, $l_
 raises the alarm if $Q_t < Th_A$, and the paper's threshold $Th_A$ is −0.2.
 
 It sounds right. But look at what $l_t - l_{t-1}$ is. A mean is updated by
-$t \, l_t = (t - 1) \, l_{t-1} + c_t$, and so
+$t \, l_t = (t - 1) \, l_{t-1} + \log c_t$, and so
 
-$$ l_t - l_{t-1} = \frac{c_t - l_{t-1}}{t}. $$
+$$ l_t - l_{t-1} = \frac{\log c_t - l_{t-1}}{t}. $$
 
 The top is how much worse this frame is than usual, which is what we want. The bottom is *the time
 since the pattern began*. Frames that are each 30 nats worse than usual move $l_t$ by 1 at frame 30,
@@ -136,8 +136,8 @@ as a pattern gets longer.**
 
 ## A measure that does not age: CUSUM
 
-Start again from the frames. Let $m$ and $s$ be the mean and deviation of $c_t$ in normal footage,
-and call $z_t = (m - c_t)/s$ the frame's **surprise**. Normally it has mean 0 and deviation 1.
+Start again from the frames. Let $m$ and $s$ be the mean and deviation of $\log c_t$ in normal footage,
+and call $z_t = (m - \log c_t)/s$ the frame's **surprise**. Normally it has mean 0 and deviation 1.
 Suppose that an anomaly raises its mean to 1. If we treat it as Gaussian, one frame favours the
 anomaly by
 
@@ -294,8 +294,9 @@ show_source(recognition.log_odds, recognition.log_ratios, recognition.likelihood
 
 words = np.array(["strolling", "hurrying", "not yet"])  # undecided is −1, the last
 by_ratio = recognition.likelihood_ratio_test(by_hand.log_posterior, pair.shares, least_ratio=10)
-print("ML: ", *words[recognition.maximum_likelihood(by_hand.log_posterior, pair.shares)], sep="\t")
-print("LRT:", *words[by_ratio], sep="\t")
+by_likelihood = recognition.maximum_likelihood(by_hand.log_posterior, pair.shares)
+for name, labels in ("ML: ", by_likelihood), ("LRT:", by_ratio):
+    print(name, *(f"{word:10}" for word in words[labels]))
 assert by_ratio.tolist() == [-1, -1, 0, 0]
 quoted(np.log(10), "2.3")
 
@@ -346,19 +347,22 @@ Now from pixels. The simulated corridor has six normal routes, between the offic
 the side doors. We film 24 visits and give them to `behaviour.learn` with no labels.
 
 The published preset would apply `profile.fit` to the event vectors of chapter 10. The default keeps
-the composite model, CUSUM and the ratio test, and makes four changes, in the modules `routes` and
-`chains`.
+the composite model, CUSUM and the ratio test, and makes five changes, in the modules `routes`,
+`traffic` and `chains`.
 
 - A frame is described by its **outline**: the place, shape and size of what is there, and the age
   of the pattern.
 - Each class is a **chain**: an HMM of 20 states, each of which can only stay or go on to the next.
   In an ordinary HMM, a move in the wrong order costs a few nats once, and is lost among the frames.
   A chain cannot make the move at all, so *every* later frame fits badly.
-- Outlines are in hundredths of the view, so "near" has a meaning without local scaling. Patterns
+- Outlines have a unit, so "near" has a meaning without local scaling. Patterns
   are compared by swapping chains, and the nearest groups are joined until none is near.
+- Rare routes are set aside, or their chains would explain the very anomalies that we want to find.
+  A route counts together with its **counterpart**, the one that shares its path, such as the way
+  back. So two visits can be enough for a normal route, while three are too few for an anomaly.
 - CUSUM's scale is fixed at $s = 8$ nats, so the bucket leaks 4 nats a frame, and a frame counts for
-  at most 20. Look-alike patterns are held out together. The threshold is the level that 5% of the
-  held-out peaks pass, and at least 100 nats, which is 12.5 on the plots.
+  at most 20. The threshold is the level that a tenth of the held-out peaks pass, and at least
+  150 nats, which is 18.75 on the plots.
 """
 
 # %%
@@ -477,7 +481,8 @@ normal = [
 log_posterior = np.vstack([evidence.log_posterior for evidence, _ in normal])
 right = np.concatenate([np.full(len(evidence.t), class_of[route]) for evidence, route in normal])
 rules = {"ML": recognition.maximum_likelihood(log_posterior, learnt.model.shares)}
-for name, ratio in ("LRT at 10", 10), ("LRT at 1,000", 1e3), ("LRT at a million", 1e6):
+DEFAULT_RATIO = learnt.settings.least_ratio
+for name, ratio in ("LRT at 10", 10), ("LRT at 1,000", 1e3), ("LRT at $e^{20}$", DEFAULT_RATIO):
     rules[name] = recognition.likelihood_ratio_test(log_posterior, learnt.model.shares, ratio)
 
 decisions = np.array(list(rules.values()))
@@ -487,17 +492,18 @@ figure, axes = style.new_figure(size=(7, 2.7))
 bars = {"right": correct, "not yet": undecided, "wrong": wrong}
 charts.draw_bars(axes, list(rules), bars, ylabel="share of frames", ylim=(0, 1))
 
-assert (np.diff(wrong) < 0).all() and wrong[1] > 0.1 and wrong[-1] > 0.01
+assert (np.diff(wrong) < 0).all() and wrong[1] > 0.1 and wrong[-1] < 0.05
+assert np.isclose(np.log(DEFAULT_RATIO), 20)
 figure
 
 # %% [markdown]
 r"""
 The test turns some wrong answers into "not yet", and some right ones too. But at the paper's
-threshold it is still wrong in more than a tenth of all frames, and even a million does not cure it.
+threshold it is still wrong in more than a tenth of all frames, though it promised at most that.
 The ratio is only as good as the model, which treats each frame as fresh evidence. A visitor who is
 a little taller than the few from whom a class was learnt is taller in *every* frame, and that one
-accident is counted dozens of times. So do not trust the class until the routes have parted. By the
-end of each visit, as we saw, it was right.
+accident is counted dozens of times. So the default preset asks for a lead of 20 nats, a ratio of
+half a billion, and mostly says "not yet" until the routes have parted.
 
 ### Abnormal means unfamiliar
 
@@ -520,7 +526,7 @@ assert verdict.alarm.any()
 # %% [markdown]
 r"""
 This can happen by itself with little footage. There are two side doors, so a route may split into
-two groups, each small enough to be set aside as rare. The reverse holds too: an intrusion that
+two groups, of which the smaller is set aside as rare. The reverse holds too: an intrusion that
 happens every day becomes a class.
 
 ## Exercises

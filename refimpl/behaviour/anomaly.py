@@ -1,10 +1,10 @@
 """Online measures of how abnormal a pattern is so far (Xiang and Gong's Eq. 16, and Page's CUSUM).
 
-Both keep one number, the level, and update it from c_t = log P(p_t | P_t-1, M) at each frame.
+Both keep one number, the level, and update it from each frame's evidence c_t = P(p_t | P_t-1, M).
 
-Eq. 16 averages the changes of l_t. As l_t − l_t-1 = (c_t − l_t-1) / t, the same surprise counts ten
-times less when it comes ten times later, and the measure goes blind in a long pattern. CUSUM (Page,
-1954) adds up the surprises themselves, less an allowance, and forgets them when the sum reaches 0.
+Eq. 16 averages the changes of l_t. As l_t − l_t-1 = (log c_t − l_t-1) / t, the same surprise counts
+ten times less when it comes ten times later, and the measure goes blind in a long pattern. CUSUM
+(Page, 1954) adds up the surprises themselves, less an allowance, and forgets them at a sum of 0.
 """
 
 from collections.abc import Sequence
@@ -45,12 +45,12 @@ class Accumulation:
 
 @dataclass(frozen=True)
 class Cusum:
-    """g_t = max(0, g_t-1 + min(z_t, cap) − ½), where z_t = (m − c_t) / s is the frame's surprise.
+    """g_t = max(0, g_t-1 + min(z_t, cap) − ½), where z_t = (m − log c_t) / s is the surprise.
 
     Some classes are harder to predict than others, so m is that of the classes now likely.
     """
 
-    means: Array  # (K,)  m: the usual c_t in each class
+    means: Array  # (K,)  m: the usual log c_t in each class
     deviation: float  # s
     cap: float  # so that one bad frame, such as a false event, cannot raise an alarm alone
     longest: int  # frames in the longest pattern that m and s were measured on

@@ -42,8 +42,8 @@ class Evidence(NamedTuple):
     """What the model makes of each of T frames."""
 
     t: Indices  # (T,)  from 1
-    latest: Array  # (T,)  c_t = log P(p_t | P_t-1, M)
-    normalised: Array  # (T,)  l_t of Eq. 15, which is the mean of c_1..t
+    latest: Array  # (T,)  log c_t = log P(p_t | P_t-1, M)
+    normalised: Array  # (T,)  l_t of Eq. 15, which is the mean of log c_1..t
     log_posterior: Array  # (T, K)  log P(class k | P_t)
 
 

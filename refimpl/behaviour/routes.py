@@ -44,7 +44,7 @@ RAGGED = (3.0, 3.0, 4.0, 10.0, 6.0, 1.25)  # the blur for blobs of motion, which
 def fit_classes(patterns: list[Array], labels: Indices, settings: Settings) -> profile.Profile:
     """Eq. 14 with a chain for each class, and when to raise an alarm.
 
-    All classes share one usual c_t, so that a vague class cannot excuse itself.
+    All classes share one usual log c_t, so that a vague class cannot excuse itself.
     """
     fitter = partial(chains.fit, n_states=settings.n_states, blur=np.array(settings.blur))
     held_out = calibration.hold_out(patterns, labels, fitter).values()

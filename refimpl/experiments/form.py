@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
-FIRST_SEED = 1000  # settings are tuned on seeds below 100, and reported on seeds from here up
+FIRST_SEED = 2000  # settings are tuned on seeds below 100, and reported on seeds from here up
 
 
 class Claim(NamedTuple):

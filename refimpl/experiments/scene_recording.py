@@ -62,7 +62,7 @@ def still_frames(truth: tuple[Pattern, ...]) -> dict[str, list[int]]:
 
 
 def record(scene: ModuleType, run: Run, cues: Mapping[str, Cue]) -> Recording:
-    """Render each frame once, and let every preset find its events."""
+    """Render each frame once, and let each preset in `cues` find its events."""
     view = View(run.width // 2, run.height // 2, run.frame_rate)
     shown: deque[Pixels] = deque(maxlen=1)
 
@@ -70,10 +70,10 @@ def record(scene: ModuleType, run: Run, cues: Mapping[str, Cue]) -> Recording:
         while True:
             yield shown[0]
 
-    streams = {name: scene_events(latest(), cues[name], PRESETS[name]) for name in PRESETS}
+    streams = {name: scene_events(latest(), cue, PRESETS[name]) for name, cue in cues.items()}
     tracks = {
-        name: Track(round(run.frame_rate / settings.steady_rate(run.frame_rate)), [])
-        for name, settings in PRESETS.items()
+        name: Track(round(run.frame_rate / PRESETS[name].steady_rate(run.frame_rate)), [])
+        for name in cues
     }
     wanted = still_frames(run.patterns)
     stills: dict[str, dict[int, Pixels]] = {label: {} for label in wanted}

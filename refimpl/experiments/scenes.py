@@ -34,6 +34,7 @@ from refimpl.experiments.scene_trials import (
 from refimpl.parallel import map_jobs
 from refimpl.plots.clustering import published_steps
 from refimpl.plots.style import Picture
+from synthetic.footage import Run
 
 N_TRIALS, QUICK_TRIALS, ABLATED_TRIALS = 20, 1, 5
 QUICK_PATTERNS = 24
@@ -57,6 +58,16 @@ class Scene(NamedTuple):
     paper: Mapping[str, Rates]  # by way of training
     goal: Rates  # half of the paper's errors
     sources: Mapping[str, str]  # the paper's names for its tables and figures
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The name of each kind of pattern: the six classes, then the anomalies."""
+        return (*self.simulator.CLASSES, *self.simulator.ANOMALIES)
+
+
+def kinds_of(scene: Scene, run: Run) -> Indices:
+    """The kind of each true pattern."""
+    return np.array([scene.labels.index(pattern.label) for pattern in run.patterns])
 
 
 def summary(rates: Rates) -> str:
@@ -140,8 +151,7 @@ def plates(
 ) -> list[Plate]:
     """The counterparts of the paper's figures."""
     names = [f"{scene.letter}{k + 1}" for k in range(N_CLASSES)]
-    labels = scene.simulator.CLASSES + scene.simulator.ANOMALIES
-    pictures = [("behaviours", "default", scene_plates.behaviours(recording, labels))]
+    pictures = [("behaviours", "default", scene_plates.behaviours(recording, scene.labels))]
     for preset, each in found.items():
         pictures += [
             ("events", preset, scene_plates.events(recording, preset)),
@@ -194,8 +204,7 @@ def reproduce(scene: Scene, quick: bool, executor: Executor | None) -> Outcome:
     n_training = round(n_patterns * scene.n_training / scene.n_patterns)
     run = scene.simulator.simulate(n_patterns, seed=FIRST_SEED)
     recording = record(scene.simulator, run, {name: how.cue for name, how in scene.cuts.items()})
-    labels = scene.simulator.CLASSES + scene.simulator.ANOMALIES
-    kinds = np.array([labels.index(pattern.label) for pattern in run.patterns])
+    kinds = kinds_of(scene, run)
 
     compared: list[tuple[str, str]] = [(preset, how.method) for preset, how in scene.cuts.items()]
     compared += [("default", "relevance"), ("default", "windows")]
@@ -221,5 +230,8 @@ def reproduce(scene: Scene, quick: bool, executor: Executor | None) -> Outcome:
         claims(scene, results),
         [rates_table(scene, results), cuts_table(cuts, n_patterns)],
         plates(scene, recording, found, trials, kinds),
-        {"kinds": labels, "results": {", ".join(name): each for name, each in results.items()}},
+        {
+            "kinds": scene.labels,
+            "results": {", ".join(name): each for name, each in results.items()},
+        },
     )
