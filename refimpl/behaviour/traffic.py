@@ -41,7 +41,7 @@ class Traffic:
     of_busy: float = 0.65  # or of a busy route's, which is less if there are many routes
     share_together: float = 0.14  # of all the patterns
     imbalance: float = 4.0  # the most patterns that a counterpart may have for each of a route's
-    neighbour_share: float = 0.05  # a pattern's reach is the distance that takes in this many
+    neighbour_share: float = 0.05  # a pattern's reach takes in this share of the others
     stray: float = 10.0  # it strays if its reach is this much longer than is usual on its route
 
 
@@ -98,10 +98,14 @@ def common_together(paths: Array, members: Mask, traffic: Traffic) -> Mask:
     return balanced & (sizes + others >= traffic.share_together * len(paths))
 
 
+def reaches(distances: Array, traffic: Traffic) -> Array:
+    """(N,): how far each pattern must look to find a few others."""
+    return affinity.local_scales(distances, max(1, round(traffic.neighbour_share * len(distances))))
+
+
 def strays(distances: Array, members: Mask, traffic: Traffic) -> Mask:
     """(N,): the patterns that hang on the edge of a route, such as two people who walk as one."""
-    rank = max(1, round(traffic.neighbour_share * len(distances)))
-    reach = affinity.local_scales(distances, rank)
+    reach = reaches(distances, traffic)
     usual = [
         np.median(reach[each]) if each.sum() >= FEWEST_TO_JUDGE else np.inf for each in members
     ]
@@ -111,6 +115,8 @@ def strays(distances: Array, members: Mask, traffic: Traffic) -> Mask:
 def common_routes(patterns: Sequence[Array], traffic: Traffic) -> Indices:
     """The route of each (T, 6) pattern of outlines, the busiest first, or else RARE."""
     distances, paths = route_distances(patterns, traffic), path_distances(patterns, traffic)
+    # Where most patterns have few that are close, as in a busy scene, "close" must mean less.
+    distances /= max(1, np.median(reaches(distances, traffic)) / traffic.close)
     tree = centroid(squareform(distances, checks=False))
     labels = spectral.by_size(fcluster(tree, traffic.same_route, "distance"))
     members = labels == np.arange(labels.max() + 1)[:, None]

@@ -9,7 +9,7 @@ from refimpl.commands.detection import Detection, detect
 from refimpl.commands.evaluation import Evaluation, evaluate
 from refimpl.commands.fitting import fit
 from refimpl.commands.simulation import Simulated, simulate_crowd
-from refimpl.files.atomic import StrPath, staging
+from refimpl.files.atomic import StrPath, filling
 from refimpl.parallel import map_jobs
 
 TRAINING_FRAMES = 750
@@ -37,12 +37,10 @@ class Demonstration(NamedTuple):
 def demo(output: StrPath = "demo", executor: Executor | None = None) -> Demonstration:
     """Simulate a crowd, learn from it and find a blocked exit, all in the folder `output`."""
     folder = Path(output)
-    with staging(folder) as stage:  # a worker that Ctrl-C stops cannot clear up after itself
+    with filling(folder) as stage:  # a worker that Ctrl-C stops cannot clear up after itself
         n_frames = TRAINING_FRAMES + TEST_FRAMES
         made = map_jobs(partial(_simulate, stage), SCENES, executor, "Simulating", n_frames)
-        normal, blocked = (
-            Simulated(*(file.replace(folder / file.name) for file in files)) for files in made
-        )
+    normal, blocked = (Simulated(*(folder / file.name for file in files)) for files in made)
     fitted = fit("crowd", normal.video, folder / "demo-model.npz", executor=executor)
     detection = detect(fitted.path, blocked.video, folder, overlay=True, executor=executor)
     return Demonstration(detection, evaluate(folder, blocked.labels))

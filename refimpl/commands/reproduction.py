@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from refimpl.experiments import EXPERIMENTS, writing
 from refimpl.experiments.form import Outcome
-from refimpl.files.atomic import StrPath, replacing, staging
+from refimpl.files.atomic import StrPath, filling, replacing
 
 ALL = "all"
 
@@ -50,9 +50,7 @@ def reproduce(
 def _run(name: str, folder: Path, quick: bool, executor: Executor | None) -> Outcome:
     """An earlier run's files are replaced only once all the new ones are ready."""
     module = import_module(f"refimpl.experiments.{EXPERIMENTS[name]}")
-    with staging(folder) as stage:
+    with filling(folder) as stage:
         outcome: Outcome = module.run(quick, executor)
         writing.write(outcome, quick, stage)
-        for file in list(stage.iterdir()):
-            file.replace(folder / file.name)
     return outcome

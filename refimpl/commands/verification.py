@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from refimpl.files.atomic import StrPath, replacing, staging
+from refimpl.files.atomic import StrPath, filling, replacing
 from refimpl.verify import checking, pages
 from refimpl.verify.operations import OPERATIONS
 from refimpl.verify.vectors import as_json, read_folder
@@ -40,10 +40,8 @@ def list_operations() -> str:
 def write_vectors(output: StrPath) -> str:
     """Write each operation's cases and results to NAME.json in the folder `output`."""
     folder = Path(output)
-    with staging(folder) as stage:
+    with filling(folder) as stage:
         for name, operation in OPERATIONS.items():
             (stage / f"{name}.json").write_text(as_json(operation), encoding="utf-8")
-        for file in list(stage.iterdir()):
-            file.replace(folder / file.name)
     n_cases = sum(len(operation.cases()) for operation in OPERATIONS.values())
     return f"Wrote {count(n_cases, 'case')} of {count(len(OPERATIONS), 'operation')} to {folder}."

@@ -40,6 +40,15 @@ def staging(folder: Path) -> Iterator[Path]:
 
 
 @contextmanager
+def filling(folder: Path) -> Iterator[Path]:
+    """Like `staging`, and the staged files are moved into `folder` if the block succeeds."""
+    with staging(folder) as stage:
+        yield stage
+        for file in list(stage.iterdir()):
+            file.replace(folder / file.name)
+
+
+@contextmanager
 def _blaming(output: Path) -> Iterator[None]:
     try:
         yield

@@ -53,6 +53,12 @@ def test_routes_that_differ_only_by_chance_are_all_common(counts):
     assert kept(*lanes) == counts
 
 
+def test_patterns_that_are_all_far_apart_still_make_routes_that_can_be_held_out():
+    rng = np.random.default_rng(0)
+    patterns = [walk(rng, (0, y), (100, y)) for y in (0, 30, 200, 230)]
+    assert traffic.common_routes(patterns, traffic.Traffic()).tolist() == [0, 0, 1, 1]
+
+
 def test_a_loose_heap_is_rare_though_a_tight_route_of_its_size_is_not():
     distances = np.full((40, 40), 25.0)
     for group in slice(0, 30), slice(30, 35), slice(35, 37), slice(37, 40):

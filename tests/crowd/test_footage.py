@@ -11,6 +11,7 @@ from refimpl.files.clips import open_clip
 from refimpl.stream import Frame, View, alarm_place
 from synthetic import nuisance
 from synthetic.crowd import render, simulate
+from tests.files.footage import compressed
 
 VIEW = View(384, 288, 25.0)
 
@@ -51,6 +52,8 @@ def test_an_emergency_is_found(simulated_model, scenario, limit, end):
 
 NUISANCES = {
     "light": lambda x: timed(nuisance.brightness_jump(nuisance.drifting_light(x, 0.3, 200), 60)),
+    "key frames": lambda x: timed(compressed(x)),
+    "a late start": lambda x: timed(x[37:]),
     "shake": lambda x: timed(nuisance.shake(x)),
     "repeats": lambda x: timed(nuisance.repeat_frames(x, 0.1)),
     "a freeze": lambda x: timed(x[:50] + 25 * [x[49]] + x[50:90]),
