@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from refimpl.arrays import Array, Indices, Pixels
+from refimpl.arrays import Array, Indices, Mask, Pixels
 from refimpl.behaviour.settings import Cue, Settings
 from refimpl.stream import View
 from refimpl.vision.background import foreground_masks
@@ -18,6 +18,7 @@ from refimpl.vision.change_history import change_histories
 from refimpl.vision.motion import motion_masks
 from refimpl.vision.steadying import steadied
 
+RIM = 2  # pixels; a camera that shakes shows a different scene there in every frame
 NO_EVENTS = find_blobs(np.zeros((1, 1), bool), np.zeros((1, 1)))
 
 
@@ -29,8 +30,16 @@ def scene_events(pictures: Iterable[Pixels], cue: Cue, settings: Settings) -> It
     for mask, history in change_histories(masks):
         blobs = find_blobs(mask, history) if mask.any() else NO_EVENTS
         large = blobs.areas >= settings.least_area * mask.size
-        keep = large & (blobs.mean_history > settings.least_history)
+        keep = (
+            large & (blobs.mean_history > settings.least_history) & ~on_the_rim(blobs, mask.shape)
+        )
         yield blobs.select(keep) if keep.any() else NO_EVENTS
+
+
+def on_the_rim(blobs: Blobs, shape: tuple[int, ...]) -> Mask:
+    """Which blobs are slivers along an edge of an (H, W) picture."""
+    reaches = np.minimum(blobs.boxes[:, 2:], np.subtract(shape[::-1], blobs.boxes[:, :2]))
+    return reaches.min(axis=1) <= RIM
 
 
 def pooled(frames: Sequence[Blobs]) -> tuple[Indices, Blobs]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from refimpl.behaviour import profile, routes
+from refimpl.clustering.modelling import PLAIN
 from refimpl.vision import background
 from refimpl.vision.background import BackgroundSettings
 
@@ -58,6 +59,10 @@ class Settings:
         return self
 
 
+# An event's probability is exactly 0 for long stretches. Without a floor on the variances, a state
+# collapses onto those zeros, and one stray event then costs 10¹² nats.
+OF_EVENTS = replace(PLAIN, absolute_floor=0.01)
+
 DEFAULT = Settings()
 PUBLISHED = Settings(
     rate=20.0,
@@ -65,5 +70,9 @@ PUBLISHED = Settings(
     foreground=background.PUBLISHED,
     least_history=100.0,
     segmentations=(Segmentation("gaps", "presence"), Segmentation("relevance", "presence")),
-    profiling=profile.PUBLISHED,
+    profiling=replace(
+        profile.PUBLISHED,
+        clustering=replace(profile.PUBLISHED.clustering, modelling=OF_EVENTS),
+        modelling=OF_EVENTS,
+    ),
 )

@@ -116,7 +116,7 @@ def common_routes(patterns: Sequence[Array], traffic: Traffic) -> Indices:
     """The route of each (T, 6) pattern of outlines, the busiest first, or else RARE."""
     distances, paths = route_distances(patterns, traffic), path_distances(patterns, traffic)
     # Where most patterns have few that are close, as in a busy scene, "close" must mean less.
-    distances /= max(1, np.median(reaches(distances, traffic)) / traffic.close)
+    distances /= max(1, float(np.median(reaches(distances, traffic))) / traffic.close)
     tree = centroid(squareform(distances, checks=False))
     labels = spectral.by_size(fcluster(tree, traffic.same_route, "distance"))
     members = labels == np.arange(labels.max() + 1)[:, None]

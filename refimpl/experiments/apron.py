@@ -15,13 +15,20 @@ from refimpl.experiments.scene_trials import LABELLED, UNLABELLED
 from refimpl.experiments.scenes import Scene, reproduce
 from synthetic import apron
 
+assert isinstance(PUBLISHED.profiling, profile.Settings)
+AT_TWO_HERTZ = replace(
+    PUBLISHED,
+    foreground=replace(PUBLISHED.foreground, learning_rate=0.01),  # the corridor's rate, in seconds
+    profiling=replace(PUBLISHED.profiling, least_accumulation=-0.5),  # the paper's Th_A here
+)
+
 SCENE = Scene(
     title="Behaviour on an aircraft stand",
     simulator=apron,
     letter="A",
     n_patterns=59,
     n_training=40,
-    published=replace(PUBLISHED, profiling=replace(profile.PUBLISHED, least_accumulation=-0.5)),
+    published=AT_TWO_HERTZ,
     cuts={
         "default": Segmentation("handovers", "motion"),
         "published": Segmentation("relevance", "presence"),

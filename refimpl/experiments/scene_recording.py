@@ -11,7 +11,7 @@ from refimpl.arrays import Indices, Pixels
 from refimpl.behaviour import DEFAULT, PUBLISHED, event_classes, patterns
 from refimpl.behaviour.events import scene_events
 from refimpl.behaviour.segmentation import Span
-from refimpl.behaviour.settings import Cue
+from refimpl.behaviour.settings import Cue, Settings
 from refimpl.parallel import progress_bar
 from refimpl.stream import View
 from refimpl.vision.blobs import Blobs
@@ -61,8 +61,8 @@ def still_frames(truth: tuple[Pattern, ...]) -> dict[str, list[int]]:
     }
 
 
-def record(scene: ModuleType, run: Run, cues: Mapping[str, Cue]) -> Recording:
-    """Render each frame once, and let each preset in `cues` find its events."""
+def record(scene: ModuleType, run: Run, presets: Mapping[str, tuple[Cue, Settings]]) -> Recording:
+    """Render each frame once, and let each preset find its events by its cue."""
     view = View(run.width // 2, run.height // 2, run.frame_rate)
     shown: deque[Pixels] = deque(maxlen=1)
 
@@ -70,10 +70,10 @@ def record(scene: ModuleType, run: Run, cues: Mapping[str, Cue]) -> Recording:
         while True:
             yield shown[0]
 
-    streams = {name: scene_events(latest(), cue, PRESETS[name]) for name, cue in cues.items()}
+    streams = {name: scene_events(latest(), *preset) for name, preset in presets.items()}
     tracks = {
-        name: Track(round(run.frame_rate / PRESETS[name].steady_rate(run.frame_rate)), [])
-        for name in cues
+        name: Track(round(run.frame_rate / settings.steady_rate(run.frame_rate)), [])
+        for name, (_, settings) in presets.items()
     }
     wanted = still_frames(run.patterns)
     stills: dict[str, dict[int, Pixels]] = {label: {} for label in wanted}

@@ -52,7 +52,7 @@ class Scene(NamedTuple):
     letter: str  # of the classes' names
     n_patterns: int
     n_training: int
-    published: Settings  # with this scene's Th_A
+    published: Settings  # with this scene's Th_A and background rate
     cuts: Mapping[str, Segmentation]  # how each preset's events are found, and would be cut
     by_truth: tuple[str, ...]  # the presets whose trials use the true boundaries instead
     paper: Mapping[str, Rates]  # by way of training
@@ -194,7 +194,8 @@ def method(
         " of anomaly is at least as common in training as some normal class. Abnormal means of a"
         " rare kind, even one seen in training, which is stricter than the paper. Labelled training"
         " gives every kind a class, as in the paper; its normal-only form leaves the anomalies out."
-        " The published preset has Th_A at the paper's value for this scene."
+        " The published preset has Th_A at the paper's value for this scene, and a background model"
+        " that forgets at the same rate a second in both scenes."
     )
 
 
@@ -203,14 +204,16 @@ def reproduce(scene: Scene, quick: bool, executor: Executor | None) -> Outcome:
     n_patterns = QUICK_PATTERNS if quick else scene.n_patterns
     n_training = round(n_patterns * scene.n_training / scene.n_patterns)
     run = scene.simulator.simulate(n_patterns, seed=FIRST_SEED)
-    recording = record(scene.simulator, run, {name: how.cue for name, how in scene.cuts.items()})
+    presets = PRESETS | {"published": scene.published}
+    seeing = {name: (scene.cuts[name].cue, settings) for name, settings in presets.items()}
+    recording = record(scene.simulator, run, seeing)
     kinds = kinds_of(scene, run)
 
     compared: list[tuple[str, str]] = [(preset, how.method) for preset, how in scene.cuts.items()]
     compared += [("default", "relevance"), ("default", "windows")]
     cuts = {names: cut(recording, *names) for names in compared}
     found = {}
-    for preset, settings in (PRESETS | {"published": scene.published}).items():
+    for preset, settings in presets.items():
         way, cue = scene.cuts[preset]
         spans, owners, _ = (
             cut(recording, preset, TRUE) if preset in scene.by_truth else cuts[preset, way]

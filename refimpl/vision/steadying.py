@@ -5,8 +5,8 @@ scene at rest satisfy (Lucas and Kanade, 1981)
 
     I − R ≈ d · ∇R + g R
 
-That is solved by least squares, reweighted so that whatever really moves counts for little. R is a
-running mean of the frames, in which the shake averages out.
+That is solved by least squares, reweighted so that whatever really moves counts for little. A second
+round measures what the straight line has missed. R is a running mean of the steadied frames.
 """
 
 from collections.abc import Iterable, Iterator
@@ -38,7 +38,7 @@ def shift(image: Array, reference: Array) -> Array:
     return solution[:2]
 
 
-def moved_back(picture: Pixels, across: float, down: float) -> Pixels:
+def moved_back(picture: Pixels | Array, across: float, down: float) -> Pixels:
     """I(x − d), by cubic interpolation, which blurs much less than linear."""
     levels = picture.astype(np.float32)
     for axis, offset in enumerate((down, across)):
@@ -49,12 +49,20 @@ def moved_back(picture: Pixels, across: float, down: float) -> Pixels:
     return np.rint(levels).clip(0, WHITE).astype(np.uint8)
 
 
+def green(picture: Pixels) -> Array:
+    """(H, W): the channel that stands for a grey or RGB picture."""
+    return (picture if picture.ndim == 2 else picture[..., 1]).astype(np.float32)
+
+
 def steadied(pictures: Iterable[Pixels]) -> Iterator[Pixels]:
     """Each grey or RGB picture, moved to where the scene usually is."""
     reference = None
     for count, picture in enumerate(pictures, 1):
-        image = (picture if picture.ndim == 2 else picture[..., 1]).astype(np.float32)  # green
+        image = green(picture)
         reference = image if reference is None else reference
         offset = shift(image, reference)
-        reference = reference + (image - reference) / min(count, MEMORY)
-        yield moved_back(picture, *offset.tolist()) if abs(offset).max() > NOTICEABLE else picture
+        if abs(offset).max() > NOTICEABLE:
+            offset += shift(green(moved_back(image, *offset.tolist())), reference)  # what is left
+            picture = moved_back(picture, *offset.tolist())
+        reference = reference + (green(picture) - reference) / min(count, MEMORY)
+        yield picture

@@ -97,7 +97,8 @@ def test_the_published_preset_runs_with_each_of_the_papers_segmentations(method)
     assert model.profile.n_features == len(model.event_classes.weights)
     assert model.profile.labels.min() == 0
     scores = [verdict.score for verdict in behaviour.watch(model, timed(room(USUAL)[0]))]
-    assert np.isfinite(scores).all()
+    assert np.abs(scores).max() < 1000  # no state has collapsed onto an event's zeros
+    assert model.profile.model.classes.covariances.min() == 0.01
     assert len(set(scores)) > 30
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from refimpl.behaviour import DEFAULT, PUBLISHED, event_classes
-from refimpl.behaviour.events import pooled, relative_boxes, scene_events
+from refimpl.behaviour.events import on_the_rim, pooled, relative_boxes, scene_events
 from refimpl.behaviour.outlines import outlines
 from refimpl.learning.gmm import GMM
 from refimpl.stream import View
@@ -40,6 +40,11 @@ def test_pooling_and_relative_boxes():
     frame_of, events = pooled([blobs((0, 0, 2, 2), (4, 4, 8, 8)), blobs(), blobs((10, 5, 20, 10))])
     assert frame_of.tolist() == [0, 0, 2]
     assert relative_boxes(events, View(40, 20, 1.0))[2].tolist() == [0.25, 0.25, 0.5, 0.5]
+
+
+def test_only_a_sliver_along_an_edge_is_on_the_rim():
+    found = blobs((0, 5, 2, 30), (5, 38, 50, 40), (0, 0, 3, 30), (58, 9, 60, 20), (9, 9, 10, 30))
+    assert on_the_rim(found, (40, 60)).tolist() == [True, True, False, True, False]
 
 
 def test_two_events_of_one_class_combine_as_at_least_one():

@@ -6,6 +6,7 @@
 result owes to that one recording.
 """
 
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -17,7 +18,6 @@ from refimpl.experiments.form import seeds
 from refimpl.experiments.scene_recording import cut, record
 from refimpl.experiments.scene_scores import mean_rates
 from refimpl.experiments.scene_trials import N_CLASSES, Found, Split, by_profile
-from refimpl.parallel import map_jobs
 
 SCENES = {"corridor": corridor.SCENE, "apron": apron.SCENE}
 N_RECORDINGS = 5
@@ -27,7 +27,7 @@ def trials(name, seed):
     scene = SCENES[name]
     method, cue = scene.cuts["default"]
     run = scene.simulator.simulate(scene.n_patterns, seed=seed)
-    recording = record(scene.simulator, run, {"default": cue})
+    recording = record(scene.simulator, run, {"default": (cue, DEFAULT)})
     spans, owners, _ = cut(recording, "default", method)
     frames, kinds = recording.tracks["default"].frames, scenes.kinds_of(scene, run)
     found, results = Found(DEFAULT.for_cue(cue), [frames[s.frames] for s in spans], owners), []
@@ -50,7 +50,8 @@ def report(name, results):
 if __name__ == "__main__":
     further = seeds(1 + N_RECORDINGS)[1:]
     for name in SCENES:
-        recordings = map_jobs(partial(trials, name), further, None, name)
+        with ProcessPoolExecutor() as pool:
+            recordings = list(pool.map(partial(trials, name), further))
         for seed, results in zip(further, recordings, strict=True):
             report(f"{name}, seed {seed}", results)
         report(f"{name}, all", [result for results in recordings for result in results])

@@ -25,6 +25,13 @@ def test_a_shift_is_measured_despite_new_light_and_an_intruder():
     assert shift(image, TEXTURE) == pytest.approx([0.55, -0.33], abs=0.08)
 
 
+def test_a_fine_texture_is_steadied_from_a_whole_pixel_away():
+    fine = 128 + 150 * ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(60, 80)), 1.5)
+    rest = fine.astype(np.uint8)
+    _, steady = steadied([rest, np.roll(rest, (1, -1), axis=(0, 1))])
+    assert np.abs(steady - rest.astype(float))[3:-3, 3:-3].mean() < 0.5
+
+
 def test_a_shaken_picture_is_moved_back_and_a_steady_one_is_untouched():
     rest, shaken = (
         np.rint(ndimage.shift(TEXTURE, offset, mode="nearest")).clip(0, 255).astype(np.uint8)
