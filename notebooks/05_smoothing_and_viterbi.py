@@ -157,7 +157,8 @@ normalised by the same number. The sum of $\xi_t$ over time is the **expected nu
 Here is all of it. `filter_all` is the pass of chapter 4, and `both_ways` hands it the chain and its
 reverse as a batch of two; `[::-1]` turns the second back. `predict_all` and `dot` then give the
 predictions and the sums over states, for all frames at once. The matrix product `@` adds up the
-outer products of neighbouring frames. `present` is 1 for every real frame, and 0 for the padding in
+outer products of neighbouring frames. `correction` is `ahead` over that shared normaliser, and
+`log_peaks` puts back the peaks that chapter 4 divided out. `present` is 1 for every real frame, and 0 for the padding in
 a batch.
 """
 
@@ -218,7 +219,9 @@ it $0.072 \times 0.9 = 0.0648$. The rest is in the strip, where a heavy line mar
 move.
 
 The library works with $\log \delta$, which cannot underflow. That is easy here, since the logarithm
-of a maximum is the maximum of the logarithms. `trellis` gathers the `steps` into two tables.
+of a maximum is the maximum of the logarithms. `viterbi.trellis` gives all the `steps` as two tables;
+with few states it gets them by the pairs of chapter 4. Each frame's peak is set aside first, as every
+path pays it alike.
 """
 
 # %%

@@ -476,8 +476,8 @@ r"""
 
 - The change history puts recent motion into one picture, and a blob's moments read it off.
 - A mixture sorts blobs into classes of event, and a frame becomes a vector of their probabilities.
-- Cut at gaps if there are any. Corners in the running sum are the fallback, and windows the last
-  resort.
+- Cut at gaps if there are any. Otherwise the paper cuts at corners in the running sum, and the
+  default at handovers, with windows as its last resort.
 - Each summary throws something away. An anomaly that it throws away can never be detected.
 
 The camera has its patterns. In [chapter 11](11_online_detection.ipynb) it learns them, and keeps

@@ -354,12 +354,13 @@ the composite model, CUSUM and the ratio test, and makes five changes, in the mo
   of the pattern.
 - Each class is a **chain**: an HMM of 20 states, each of which can only stay or go on to the next.
   In an ordinary HMM, a move in the wrong order costs a few nats once, and is lost among the frames.
-  A chain cannot make the move at all, so *every* later frame fits badly.
+  In a chain the move is all but forbidden, so *every* later frame fits badly.
 - Outlines have a unit, so "near" has a meaning without local scaling. Patterns
   are compared by swapping chains, and the nearest groups are joined until none is near.
 - Rare routes are set aside, or their chains would explain the very anomalies that we want to find.
   A route counts together with its **counterpart**, the one that shares its path, such as the way
-  back. So two visits can be enough for a normal route, while three are too few for an anomaly.
+  back. So among 40 visits, two can be enough for a normal route, while three alike anomalies are
+  still rare.
 - CUSUM's scale is fixed at $s = 8$ nats, so the bucket leaks 4 nats a frame, and a frame counts for
   at most 20. The threshold is the level that a tenth of the held-out peaks pass, and at least
   150 nats, which is 18.75 on the plots.
@@ -468,8 +469,9 @@ That is why detection comes first, and a pattern in alarm is given no class.
 
 ### The test is only as modest as its model
 
-That promise of one in ten assumed that the class models are true. In the corridor they are rough.
-Its routes begin in pairs, from the office, the near end or a side door, and at first a pair cannot
+That promise of one in ten was for two classes, whose models were true. With six, Eq. 19 gives the one
+serious rival only a fifth of the weight, which weakens the promise to one in two. And the corridor's
+models are rough. Its routes begin in pairs, from the office, the near end or a side door, and at first a pair cannot
 be told apart. This is where the LRT should earn its keep. Take every frame of the seven normal
 visits, and see what each rule says.
 """
@@ -492,18 +494,19 @@ figure, axes = style.new_figure(size=(7, 2.7))
 bars = {"right": correct, "not yet": undecided, "wrong": wrong}
 charts.draw_bars(axes, list(rules), bars, ylabel="share of frames", ylim=(0, 1))
 
-assert (np.diff(wrong) < 0).all() and wrong[1] > 0.1 and wrong[-1] < 0.05
+assert (np.diff(wrong) < 0).all() and wrong[1] > 0.1 and 0.4 < wrong[-1] / wrong[1] < 0.6
 assert np.isclose(np.log(DEFAULT_RATIO), 20)
 figure
 
 # %% [markdown]
 r"""
 The test turns some wrong answers into "not yet", and some right ones too. But at the paper's
-threshold it is still wrong in more than a tenth of all frames, though it promised at most that.
-The ratio is only as good as the model, which treats each frame as fresh evidence. A visitor who is
+threshold it is still wrong in more than a tenth of all frames.
+Even 1,000 leaves errors, because the ratio is only as good as the model, which treats each frame as fresh evidence. A visitor who is
 a little taller than the few from whom a class was learnt is taller in *every* frame, and that one
 accident is counted dozens of times. So the default preset asks for a lead of 20 nats, a ratio of
-half a billion, and mostly says "not yet" until the routes have parted.
+half a billion. Here, with only four examples of each route, that halves the errors. Do not trust the
+class until the routes have parted; by the end of each visit, as we saw, it was right.
 
 ### Abnormal means unfamiliar
 

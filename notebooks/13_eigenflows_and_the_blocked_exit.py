@@ -106,7 +106,7 @@ runs = timing.runs(timing.without_repeats(spoilt), period=1 / 25)
 print("frames used:", [[round(25 * frame.time) for frame in run] for run in runs])
 
 jolts = np.random.default_rng(0).normal(0, 0.5, (200, 1, 1, 2))
-steady = np.array(list(shake.steadied(training[:200] + jolts)))
+steady = np.array(list(shake.without_shake(training[:200] + jolts)))
 left_over = (steady - training[:200])[shake.WINDOW :].std()
 print(f"A shake of 0.5 px a frame is cut to {left_over:.1f}.")
 

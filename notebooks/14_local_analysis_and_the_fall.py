@@ -302,8 +302,8 @@ but its threshold.
 ## Back to the question
 
 Now the whole default detector, with its thresholds set on held-out footage as in chapter 13. Each
-cue that has a map gives a **reading**: its largest value, and the middle of the hilltop round it,
-which is the connected cells that pass three quarters of that value (`cues.summit`). The verdict's
+cue that has a map gives a **reading**: its largest value, and a place. For the deviation maps that
+is the middle of the hilltop, which is the connected cells that pass three quarters of that value (`cues.summit`). The verdict's
 place is that of the strongest such cue.
 """
 

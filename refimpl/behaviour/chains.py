@@ -5,6 +5,7 @@ once, which is lost among a hundred frames: to it, a route and its reverse are n
 chain each state is one stage of the behaviour, and may only stay or go on to the next.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
@@ -30,6 +31,7 @@ def sliced(pattern: Array, n_slices: int) -> Array:
 
 def initialise(patterns: Sequence[Array], n_states: int, prior: Prior) -> hmm.HMM:
     """A chain with full covariances, whose state q is fitted to slice q of every pattern."""
+    patterns = [each.repeat(math.ceil(n_states / len(each)), axis=0) for each in patterns]
     frames = np.concatenate(patterns)
     stages = np.concatenate([np.arange(len(each)) * n_states // len(each) for each in patterns])
     stay, go_on = np.eye(n_states), np.eye(n_states, k=1)

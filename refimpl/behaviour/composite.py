@@ -54,11 +54,11 @@ def begin(model: Composite) -> Belief:
 
 def advance(model: Composite, belief: Belief, frames: Array) -> tuple[Belief, Evidence]:
     """Take in the next (T, D) frames of a pattern."""
-    predicted, gains = hmm.follow(model.classes, belief.log_predicted, frames)  # (T, K) of gains
-    leads = gains - gains.max(axis=1, keepdims=True)  # only differences between classes count
+    predicted, log_evidences = hmm.follow(model.classes, belief.log_predicted, frames)
+    leads = log_evidences - log_evidences.max(axis=1, keepdims=True)  # only differences count
     log_joint = belief.log_posterior + leads.cumsum(axis=0)
     log_posterior = log_joint - bayes(log_joint)[1][:, None]
-    _, latest = bayes(np.vstack([belief.log_posterior, log_posterior[:-1]]) + gains)
+    _, latest = bayes(np.vstack([belief.log_posterior, log_posterior[:-1]]) + log_evidences)
     t = belief.t + np.arange(1, len(frames) + 1)
     totals = belief.log_likelihood + latest.cumsum()  # the logarithm of Eq. 14
     after = Belief(int(t[-1]), predicted, log_posterior[-1], float(totals[-1]))

@@ -139,7 +139,7 @@ def learn(
     segmentation, classes, found = segment(observations, view, settings, seed)
     settings = settings.for_cue(segmentation.cue)
     clips = [observation.events[segmentation.cue] for observation in observations]
-    openings = [patterns.opening(segmentation, frames, view, settings) for frames in clips]
+    openings = [[0, *patterns.openings(segmentation, clip, view, settings)][-1] for clip in clips]
     found, judges_openings = without_openings(found, openings)
     if len(found) < FEWEST_PATTERNS:
         raise ValueError(

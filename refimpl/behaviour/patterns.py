@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from refimpl.behaviour import segmentation
 from refimpl.behaviour.event_classes import event_vectors
-from refimpl.behaviour.events import pooled, relative_boxes
+from refimpl.behaviour.events import relative_boxes
 from refimpl.behaviour.forward_backward_relevance import breakpoints
 from refimpl.behaviour.handovers import EDGE, depth, handovers
 from refimpl.behaviour.segmentation import Span
@@ -68,15 +68,19 @@ def suits(method: str, found: Sequence[Span], n_frames: int) -> bool:
     return bool(found) and max(lengths) < MOST_IN_ONE * n_frames
 
 
-def opening(how: Segmentation, frames: Sequence[Blobs], view: View, settings: Settings) -> int:
-    """A pattern that seems to begin before this frame may have begun before the clip did.
+def openings(
+    how: Segmentation, frames: Iterable[Blobs], view: View, settings: Settings
+) -> Iterator[int]:
+    """At each frame: a pattern that seems to begin before this may have begun before the clip did.
 
-    That is so for as long as a pattern can pause, unless the first events come in over the edge.
-    Whoever is in the very first frame also leaves a ghost in the background model, even there.
+    The doubt lasts as long as a pattern can pause, or until all events are at the edge, where
+    things come and go. Whoever is in the very first frame leaves a ghost in the background, though.
     """
-    pause = longest_pause(how.method, view, settings)
-    frame_of, events = pooled(frames[:pause])
-    if not len(frame_of):
-        return 0
-    inside = depth(relative_boxes(events.select(frame_of == frame_of[0]), view)) >= EDGE
-    return pause if inside or (how.cue == "presence" and frame_of[0] <= SOONEST_EVENT) else 0
+    opening, seen = longest_pause(how.method, view, settings), False
+    for frame, events in enumerate(frames):
+        if frame < opening and len(events.areas):
+            ghost = not seen and how.cue == "presence" and frame <= SOONEST_EVENT
+            if depth(relative_boxes(events, view)) < EDGE and not ghost:
+                opening = frame if seen else 0
+            seen = True
+        yield opening if seen else 0

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array, Indices
 from refimpl.behaviour import anomaly, calibration, chains, composite, monitor, profile
@@ -21,24 +22,28 @@ from refimpl.behaviour.rarity import RARE
 from refimpl.behaviour.recognition import maximum_a_posteriori
 from refimpl.behaviour.traffic import Traffic, common_routes
 
+BLUR = (3.0, 3.0, 1.25, 10.0, 4.0, 1.25)  # deviations that are added to each state's
+RAGGED = (3.0, 3.0, 4.0, 10.0, 6.0, 1.25)  # the same for blobs of motion, which break and rejoin
+STATES_PER_FRAME = 0.75  # at most, in the usual pattern of a class
+
 
 @dataclass(frozen=True)
 class Settings:
     """Surprises are in nats."""
 
     traffic: Traffic = field(default_factory=Traffic)
-    n_states: int = 20
-    blur: tuple[float, ...] = (3.0, 3.0, 1.25, 10.0, 4.0, 1.25)  # deviations added to each state
+    n_states: int = 20  # at most; a pattern must have the frames to pass through them all
+    blur: tuple[float, ...] = BLUR
     allowance: float = 4.0  # the surprise that each frame gets for free
     cap: float = 20.0  # the most that one frame can count for
     least_threshold: float = 150.0
+    full_length: int = 50  # frames; shorter patterns gather less surprise, and need less
     quantile: float = 0.9  # of the held-out peaks; the threshold, if that is higher
     # log Th_r of Eq. 19. It is large because a chain counts the same evidence at every frame.
     least_lead: float = 20.0
 
 
 DEFAULT = Settings()
-RAGGED = (3.0, 3.0, 4.0, 10.0, 6.0, 1.25)  # the blur for blobs of motion, which break and rejoin
 
 
 def fit_classes(patterns: list[Array], labels: Indices, settings: Settings) -> profile.Profile:
@@ -46,16 +51,19 @@ def fit_classes(patterns: list[Array], labels: Indices, settings: Settings) -> p
 
     All classes share one usual log c_t, so that a vague class cannot excuse itself.
     """
-    fitter = partial(chains.fit, n_states=settings.n_states, blur=np.array(settings.blur))
+    groups = calibration.members(patterns, labels)
+    briefest = min(float(np.median([len(each) for each in group])) for group in groups)
+    n_states = min(settings.n_states, math.ceil(STATES_PER_FRAME * briefest))
+    fitter = partial(chains.fit, n_states=n_states, blur=np.array(settings.blur))
     held_out = calibration.hold_out(patterns, labels, fitter).values()
     usual = np.median(np.concatenate([evidence.latest for evidence in held_out]))
     unit = settings.allowance / anomaly.ALLOWANCE  # nats in one unit of the score
-    longest = max(len(pattern) for pattern in patterns)
-    cusum = anomaly.Cusum(np.full(labels.max() + 1, usual), unit, settings.cap / unit, longest)
+    lengths = [len(pattern) for pattern in patterns]
+    cusum = anomaly.Cusum(np.full(labels.max() + 1, usual), unit, settings.cap / unit, max(lengths))
     peaks = [cusum.levels(0.0, evidence).max() for evidence in held_out]
-    threshold = max(float(np.quantile(peaks, settings.quantile)), settings.least_threshold / unit)
-    classes = fitter(calibration.members(patterns, labels))
-    model = composite.Composite(calibration.shares(labels), classes)
+    least = settings.least_threshold * min(1, float(np.median(lengths)) / settings.full_length)
+    threshold = max(float(np.quantile(peaks, settings.quantile)), least / unit)
+    model = composite.Composite(calibration.shares(labels), fitter(groups))
     recognising = replace(profile.DEFAULT, least_ratio=math.exp(settings.least_lead))
     return profile.Profile(recognising, model, cusum, threshold, labels)
 
@@ -71,11 +79,11 @@ def readmitted(patterns: list[Array], fitted: profile.Profile) -> Indices:
 
 
 def fit(
-    sequences: Sequence[Array], settings: Settings = DEFAULT, labels: Indices | None = None
+    sequences: Sequence[Array], settings: Settings = DEFAULT, labels: ArrayLike | None = None
 ) -> profile.Profile:
     """Learn from (T, 6) patterns of outlines. With `labels`, those are the classes."""
     patterns = list(sequences)
     if labels is None:
         cautious = fit_classes(patterns, common_routes(patterns, settings.traffic), settings)
         labels = readmitted(patterns, cautious)
-    return fit_classes(patterns, labels, settings)
+    return fit_classes(patterns, profile.checked_labels(labels, len(patterns)), settings)

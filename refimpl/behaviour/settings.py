@@ -54,8 +54,9 @@ class Settings:
 
     def for_cue(self, cue: Cue) -> "Settings":
         """These settings, once it is known which kind of event the patterns are made of."""
-        if cue == "motion" and isinstance(self.profiling, routes.Settings):
-            return replace(self, profiling=replace(self.profiling, blur=routes.RAGGED))
+        chosen = self.profiling
+        if cue == "motion" and isinstance(chosen, routes.Settings) and chosen.blur == routes.BLUR:
+            return replace(self, profiling=replace(chosen, blur=routes.RAGGED))
         return self
 
 

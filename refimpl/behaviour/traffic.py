@@ -2,7 +2,7 @@
 
 Among a few dozen patterns, counting is not enough: by chance a normal route occurs twice, and an
 anomaly three times. But normal routes often share a path with another, as what goes in comes out
-again. All twelve in Xiang and Gong's Tables I and IV do. So a route is common if
+again. Ten of the twelve in Xiang and Gong's Tables I and IV do. So a route is common if
 
     it has enough patterns by itself,
     or it has enough together with its counterpart, and is not a mere fraction of that.
@@ -83,16 +83,19 @@ def counterpart_sizes(paths: Array, members: Mask) -> Indices:
 
 
 def common_alone(distances: Array, members: Mask, traffic: Traffic) -> Mask:
-    """(K,). A heap of different anomalies can be large, so only patterns that are close count."""
+    """(K,): the routes that have a fair share of the patterns, or nearly as many as a busy one.
+
+    A heap of different anomalies can be large, so only patterns that are close count.
+    """
     close = distances < traffic.close
     counts = np.array([close[each][:, each].sum(axis=1).mean() for each in members])
     busy = np.quantile(counts.repeat(members.sum(axis=1)), BUSY)
-    enough = traffic.share_alone * len(distances), traffic.of_busy * busy, busy - 1  # 1 is chance
-    return counts >= min(enough)
+    nearly_busy = (counts >= traffic.of_busy * busy) | (counts >= busy - 1)  # 1 against 2 is chance
+    return nearly_busy | (counts >= traffic.share_alone * len(distances))
 
 
 def common_together(paths: Array, members: Mask, traffic: Traffic) -> Mask:
-    """(K,)."""
+    """(K,): the routes that have a fair share with their counterpart, and a fair part of that."""
     sizes, others = members.sum(axis=1), counterpart_sizes(paths, members)
     balanced = (others > 0) & (others <= traffic.imbalance * sizes)
     return balanced & (sizes + others >= traffic.share_together * len(paths))

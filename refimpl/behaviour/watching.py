@@ -60,21 +60,19 @@ def watch(model: Model, frames: Iterable[Frame]) -> Iterator[Verdict]:
 def judge(model: Model, frames: Iterable[Blobs]) -> Iterator[Verdict]:
     """The verdict on each steady frame's events."""
     view, settings, method = model.view, model.settings, model.segmentation.method
-    frames, copy = tee(frames)
-    spans = patterns.spans(method, copy, model.event_classes, view, settings)
+    frames, for_spans, for_openings = tee(frames, 3)
+    spans = patterns.spans(method, for_spans, model.event_classes, view, settings)
+    openings = patterns.openings(model.segmentation, for_openings, view, settings)
     recent: deque[Blobs] = deque(maxlen=patterns.reach_back(method, view, settings))
     follower, place = None, (0.5, 0.5)
-    opening = 0 if model.judges_openings else None  # known at the first event
-    for now, (events, span) in enumerate(zip(frames, spans, strict=True)):
+    for now, (events, span, opening) in enumerate(zip(frames, spans, openings, strict=True)):
         recent.append(events)
         boxes = relative_boxes(events, view)
         if len(boxes):
             place = tuple(centres(boxes)[events.areas.argmax()].tolist())
-            if opening is None:
-                opening = patterns.opening(model.segmentation, list(recent), view, settings)
         if span is None or not (len(boxes) or method == "handovers"):
             reading, word = (NO_READING, "undecided") if len(boxes) else (IDLE, "idle")
-        elif opening and span.first < opening:
+        elif span.first < opening and not model.judges_openings:
             reading, word = NO_READING, "unjudged"
         else:
             if follower is None or follower.first != span.first:

@@ -8,6 +8,8 @@ from scipy.ndimage import uniform_filter
 
 from refimpl.arrays import Array
 
+FLOW_CELLS = 3  # along the side of the square over which a cue averages the flow
+
 
 def moving_average(values: Iterable[Array], window: int) -> Iterator[Array]:
     """The mean of the last `window` values. Those before the first count as 0.

@@ -18,14 +18,15 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from refimpl.arrays import Array
-from refimpl.crowd.averages import moving_average, neighbourhood_mean
+from refimpl.crowd.averages import FLOW_CELLS, moving_average, neighbourhood_mean
 from refimpl.crowd.cues import Reading, summit
 
-FLOW_CELLS, ENERGY_CELLS = 3, 5
+ENERGY_CELLS = 5
 PRESENT = 5  # frames
 POOLING = 4.0  # cells; where one person walked in training, another may walk beside
 FLOOR = 0.7  # of the median deviation, so that a quiet corner is not oversensitive
 LEAST_FLOOR = 0.1  # of the largest deviation, for a scene that is mostly quiet
+STILL = 1e-4  # pixels per frame; the deviation in footage that has neither motion nor noise
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class DeviationRecipe:
             for departure in islice(averages, min(self.window, len(clip) // 2), None):
                 squares, count = squares + departure**2, count + 1
         deviation = np.sqrt(gaussian_filter(squares / count, POOLING, mode="nearest", axes=(0, 1)))
-        floor = max(FLOOR * np.median(deviation), LEAST_FLOOR * deviation.max())
+        floor = max(FLOOR * np.median(deviation), LEAST_FLOOR * deviation.max(), STILL)
         return DeviationMap(self.window, mean, np.maximum(deviation, floor))
 
 

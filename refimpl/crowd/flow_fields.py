@@ -15,7 +15,7 @@ import numpy as np
 
 from refimpl.arrays import Array
 from refimpl.crowd import timing
-from refimpl.crowd.shake import steadied
+from refimpl.crowd.shake import without_shake
 from refimpl.stream import Frame
 from refimpl.vision.background import BackgroundSettings, foreground_masks
 from refimpl.vision.block_median import block_median
@@ -44,7 +44,7 @@ def flow_fields(
     else:
         fields = foreground_fields(usable, period, preparation.background)
         fields = islice(fields, BACKGROUND_SETTLING, None)
-    return steadied(fields) if preparation.steady else fields
+    return without_shake(fields) if preparation.steady else fields
 
 
 def velocities(frames: Iterable[Frame], period: float) -> Iterator[Array]:

@@ -17,6 +17,7 @@ from refimpl.crowd.cues import Reading, peak
 from refimpl.crowd.global_analysis import Likelihood, LikelihoodRecipe
 
 LOCAL_STRETCH = 25  # frames scored at a time; a hundred banks are slow to call for a single one
+LEAST_SCALE, FEWEST_FRAMES = 0.1, 200  # of the edge filter's width; the footage that gives that
 LEAST_SWING = 1.0  # nats; in a patch where nothing moves, the likelihood does not swing at all
 
 
@@ -57,6 +58,19 @@ class LocalAnalysis:
 
     def read(self, fields: Iterable[Array]) -> Iterator[Reading]:
         return (peak(each, self.likelihood.eigenflows.patch or 1) for each in self.maps(fields))
+
+    def full_size(self, fields: Array) -> Array:
+        """The values for a threshold. Early ones are scaled up again, and the earliest left out."""
+        values = np.array([reading.value for reading in self.read(fields)])
+        halves = (np.arange(len(values)) - self.likelihood.window) // 2
+        scales = np.minimum(halves / (self.window // 2), 1)
+        if scales[-1] < LEAST_SCALE:
+            raise ValueError(
+                f"too short for local analysis, which needs about {FEWEST_FRAMES} frames to learn"
+                " from; give more footage, or use the default preset"
+            )
+        late = scales > scales[-1] / 2
+        return values[late] / scales[late]
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ SPEED = TopSpeed(window=5)
 
 PUBLISHED = Settings(
     # The paper gives no local threshold. The largest of many responses has a long tail.
-    tests=(Test("bank", GLOBAL, Margin(3)), Test("local", LOCAL, Margin(3, tail=2))),
+    tests=(Test("bank", GLOBAL, Margin(3)), Test("local", LOCAL, Margin(3, tail=2, relative=1.5))),
     preparation=Preparation(background.CROWDED, steady=False),
     n_folds=2,
     release=1.0,

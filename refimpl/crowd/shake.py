@@ -15,7 +15,7 @@ from refimpl.arrays import Array
 WINDOW = 15  # frames; a true change in the motion of the whole picture is delayed by half of this
 
 
-def steadied(fields: Iterable[Array]) -> Iterator[Array]:
+def without_shake(fields: Iterable[Array]) -> Iterator[Array]:
     """Each field, with its median vector replaced by the mean of the recent ones."""
     recent: deque[Array] = deque(maxlen=WINDOW)
     for field in fields:

@@ -11,10 +11,8 @@ from typing import Self
 import numpy as np
 
 from refimpl.arrays import Array
-from refimpl.crowd.averages import moving_average, neighbourhood_mean
+from refimpl.crowd.averages import FLOW_CELLS, moving_average, neighbourhood_mean
 from refimpl.crowd.cues import Reading, peak
-
-FLOW_CELLS = 3
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ import numpy as np
 
 from refimpl.arrays import Array, Pixels
 from refimpl.crowd.flow_fields import BACKGROUND_SETTLING, Preparation, velocities
-from refimpl.crowd.shake import steadied
+from refimpl.crowd.shake import without_shake
 from refimpl.stream import Frame, View
 from refimpl.vision.background import CROWDED, BackgroundStep, background_step, background_steps
 from refimpl.vision.block_median import block_median
@@ -86,7 +86,7 @@ class Footage(NamedTuple):
         if preparation.background is not None:
             fields = (fields * self.foreground)[BACKGROUND_SETTLING:]
         if preparation.steady:
-            fields = np.array(list(steadied(fields.astype(np.float32))), np.float16)
+            fields = np.array(list(without_shake(fields.astype(np.float32))), np.float16)
         return fields
 
 

@@ -14,7 +14,7 @@ from refimpl import crowd
 from refimpl.arrays import Array
 from refimpl.experiments import crowd_tallies as tallies
 from refimpl.experiments import crowd_trials as trials
-from refimpl.experiments.crowd_footage import MIDDLE, SMALL, Crop, Footage, Shot, film
+from refimpl.experiments.crowd_footage import MIDDLE, Crop, Footage, Shot, film
 from refimpl.experiments.crowd_tallies import PAPER
 from refimpl.experiments.crowd_trials import NEAR, PATCH_SIDE, Find, Record
 from refimpl.experiments.form import FIRST_SEED, Claim, Outcome, Plate, Table, seeds
@@ -58,7 +58,7 @@ class Plan(NamedTuple):
 
 
 FULL = Plan(MIDDLE, [*(Scene(d, 48.0) for d in (0.3, 0.75, 1.5, 2.5, 4.0)), TINY], 1000, 350, 10)
-QUICK = Plan(SMALL, [Scene(1.5, 48.0)], 200, 100, 1)
+QUICK = Plan(MIDDLE, [Scene(1.5, 48.0)], 200, 100, 1)
 
 
 class Trial(NamedTuple):

@@ -16,7 +16,15 @@ from typing import Any, NamedTuple
 from refimpl import crowd
 from refimpl.crowd.detector import LOOK_AHEAD
 from refimpl.experiments import crowd_trials as trials
-from refimpl.experiments.crowd_footage import SMALL, WHOLE, Crop, Footage, Shot, film, film_together
+from refimpl.experiments.crowd_footage import (
+    MIDDLE,
+    WHOLE,
+    Crop,
+    Footage,
+    Shot,
+    film,
+    film_together,
+)
 from refimpl.experiments.crowd_tallies import detection_cells, detection_header
 from refimpl.experiments.crowd_trials import Find, Record
 from refimpl.experiments.form import Table, seeds
@@ -59,7 +67,7 @@ class Plan(NamedTuple):
 
 
 FULL = Plan(WHOLE, training=2000, normal=2000, event=900, after=300, n_runs=10)
-QUICK = Plan(SMALL, training=350, normal=275, event=150, after=125, n_runs=1)
+QUICK = Plan(MIDDLE, training=350, normal=275, event=150, after=125, n_runs=1)
 
 
 @dataclass(frozen=True)

@@ -128,7 +128,7 @@ def score_batch(model: HMM, batch: Batch) -> Array:
         frames = batch.frames[:, first : first + block].swapaxes(0, 1)  # (T, B, D)
         logs = log_emissions(model, frames.reshape(-1, n_features))  # (..., T·B, Q)
         logs = logs.reshape(*logs.shape[:-2], len(frames), n_rows, -1)
-        log_predicted, gained = advance(log_predicted, transition, np.moveaxis(logs, -3, 0))
+        log_predicted, log_evidences = advance(log_predicted, transition, np.moveaxis(logs, -3, 0))
         present = batch.present[:, first : first + block] > 0
-        total = total + np.moveaxis(gained, 0, -1).sum(axis=-1, where=present)
+        total = total + np.moveaxis(log_evidences, 0, -1).sum(axis=-1, where=present)
     return total

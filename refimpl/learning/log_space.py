@@ -36,6 +36,15 @@ def log_divide(numerator: Array, denominator: Array) -> Array:
     return numerator - np.where(denominator > -np.inf, denominator, 0)
 
 
+def from_peak(likelihoods: Array) -> tuple[Array, Array]:
+    """Each frame's likelihoods over their peak, and the peaks.
+
+    A frame that is wildly improbable in every state would otherwise round away all else in a sum.
+    """
+    peaks = likelihoods.max(axis=-1)
+    return log_divide(likelihoods, peaks[..., None]), peaks
+
+
 def filter_step(predicted: Array, likelihood: Array) -> tuple[Array, Array]:
     """Bayes' rule for one frame. Returns the filtered belief and the evidence."""
     joint = predicted + likelihood
@@ -85,15 +94,17 @@ def forward(start: Array, transition: Array, likelihoods: Array) -> Belief:
 
 def advance(start: Array, transition: Array, likelihoods: Array) -> tuple[Array, Array]:
     """The prediction for the frame after these, and the evidence of each."""
-    beliefs = forward(start, transition, likelihoods)
-    return predict_step(beliefs.filtered[-1], transition), beliefs.evidence[..., 0]
+    relative, peaks = from_peak(likelihoods)
+    beliefs = forward(start, transition, relative)
+    return predict_step(beliefs.filtered[-1], transition), beliefs.evidence[..., 0] + peaks
 
 
 def posterior(
     start: Array, transition: Array, likelihoods: Array, present: Array
 ) -> tuple[Array, Array, Array, Array]:
     """The fields of a `Posterior`. Only the first, the log-likelihood, is still a logarithm."""
-    passes = forward(np.array([start, np.zeros_like(start)]), *both_ways(transition, likelihoods))
+    relative, peaks = from_peak(likelihoods)
+    passes = forward(np.array([start, np.zeros_like(start)]), *both_ways(transition, relative))
     predicted, filtered, evidence = (part[:, 0] for part in passes)
     ahead = passes.filtered[::-1, 1]
     correction = present + log_divide(ahead, log_sum_exp(predicted + ahead, axis=-1)[..., None])
@@ -102,4 +113,5 @@ def posterior(
         for i in range(start.shape[-1])
     ]
     smoothed = np.exp(predicted + correction)
-    return evidence.sum(axis=(0, -1)), np.exp(filtered), smoothed, np.stack(counts, axis=-2)
+    log_likelihood = (evidence[..., 0] + peaks).sum(axis=0)
+    return log_likelihood, np.exp(filtered), smoothed, np.stack(counts, axis=-2)

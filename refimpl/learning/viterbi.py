@@ -18,6 +18,7 @@ from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array, Indices
 from refimpl.learning import checks, pairs
+from refimpl.learning.log_space import from_peak
 from refimpl.learning.probability import log
 
 
@@ -63,8 +64,10 @@ def trellis(start: Array, transition: Array, log_emissions: Array) -> Step:
 
 def viterbi(start: ArrayLike, transition: ArrayLike, log_emissions: ArrayLike) -> Path:
     """The best path of one sequence, from arrays of shape (Q,), (Q, Q) and (T, Q)."""
-    best, came_from = trellis(*checks.chain(start, transition, log_emissions))
+    start, transition, log_emissions = checks.chain(start, transition, log_emissions)
+    relative, peaks = from_peak(log_emissions)  # the same for every path
+    best, came_from = trellis(start, transition, relative)
     backwards = [int(best[-1].argmax())]
     for t in range(len(best) - 1, 0, -1):
         backwards.append(came_from.item(t, backwards[-1]))
-    return Path(np.array(backwards[::-1]), float(best[-1].max()))
+    return Path(np.array(backwards[::-1]), float(best[-1].max() + peaks.sum()))

@@ -5,8 +5,8 @@ scene at rest satisfy (Lucas and Kanade, 1981)
 
     I − R ≈ d · ∇R + g R
 
-That is solved by least squares, reweighted so that whatever really moves counts for little. A second
-round measures what the straight line has missed. R is a running mean of the steadied frames.
+That is solved by least squares, reweighted so that whatever really moves counts for little. A
+second round measures what the straight line missed. R is a running mean of the steadied frames.
 """
 
 from collections.abc import Iterable, Iterator

@@ -26,9 +26,9 @@ def blobs(*boxes):
     return Blobs(features, edges, sides.prod(axis=1), np.full(len(edges), 255.0))
 
 
-def walk(rng, *stops, girth=1.0):
+def walk(rng, *stops, girth=1.0, frames=(30, 40)):
     """Outlines of a walk through (x, y) stops, at a pace of its own."""
-    n = rng.integers(30, 40)
+    n = rng.integers(*frames)
     along = np.linspace(0, len(stops) - 1, n)
     place = [np.interp(along, range(len(stops)), axis) for axis in np.array(stops).T]
     shape = np.tile(20 * np.log1p(np.array([10 * girth, 20, 12 * girth**0.5]) / 5), (n, 1))

@@ -88,6 +88,14 @@ def test_a_scene_without_gaps_is_cut_at_handovers():
     assert [raised[each].any() for each in slices] == [False, False, False, True]
 
 
+def test_only_the_activity_under_way_at_the_start_goes_unjudged():
+    model = learnt(room(USUAL * 5, gap=0)[0])
+    pictures, (_, second) = room(["right", "back"], seed=3, gap=0)
+    verdicts = list(behaviour.watch(model, timed(pictures[40:])))
+    assert {verdict.details["class"] for verdict in verdicts[8:18]} == {"unjudged"}
+    assert any(verdict.alarm for verdict in verdicts[second.start - 40 :])
+
+
 @pytest.mark.parametrize("method", ["gaps", "relevance", "windows"])
 def test_the_published_preset_runs_with_each_of_the_papers_segmentations(method):
     cut = (Segmentation(method, "presence"),)

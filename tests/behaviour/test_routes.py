@@ -65,6 +65,17 @@ def test_a_pattern_that_was_set_aside_comes_back_only_if_it_raises_no_alarm():
     assert routes.readmitted(walks, fitted).tolist() == [0] * 4 + [1] * 5 + [RARE]
 
 
+@pytest.mark.parametrize("frames", [(12, 16), (16, 20)])
+def test_brief_patterns_get_a_true_chain_and_a_threshold_that_they_can_reach(frames):
+    rng = np.random.default_rng(5)
+    across, back = [(0, 50), (100, 50)], [(0, 50), (50, 50), (0, 50)]
+    fitted = routes.fit([walk(rng, *across, frames=frames) for _ in range(12)])
+    moves = fitted.model.classes.transition[0]
+    assert np.triu(moves, 2).sum() + np.tril(moves, -1).sum() < 1e-9
+    new = [walk(rng, *stops, frames=frames) for stops in [across] * 10 + [back] * 10]
+    assert [each.alarm.any() for each in monitor.read(fitted, new)] == [False] * 10 + [True] * 10
+
+
 def test_routes_that_begin_alike_are_undecided_until_they_part():
     rng = np.random.default_rng(4)
     ends = [10] * 5 + [90] * 5
@@ -78,5 +89,7 @@ def test_given_labels_are_kept_and_lone_patterns_cannot_set_a_threshold():
     rng = np.random.default_rng(2)
     walks = [walk(rng, (0, y), (100, y)) for y in (10, 10, 90)]
     assert routes.fit(walks, labels=np.array([0, 0, 1])).labels.tolist() == [0, 0, 1]
+    with pytest.raises(ValueError, match="without gaps"):
+        routes.fit(walks, labels=[0, 0, 2])
     with pytest.raises(ValueError, match="no class has 2 patterns"):
         routes.fit(walks, labels=np.arange(3))

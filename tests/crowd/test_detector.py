@@ -93,7 +93,30 @@ def test_footage_that_teaches_nothing_is_refused(fields, message):
 
 
 @pytest.mark.parametrize("preset", [crowd.DEFAULT, crowd.PUBLISHED])
-@pytest.mark.parametrize("lengths", [[50], 25 * [2]])
+@pytest.mark.parametrize("lengths", [[200], 12 * [50], 30 * [10]])
+def test_short_training_clips_do_not_make_a_normal_crowd_alarm(preset, lengths):
+    clips = [walking(n, seed, shape=(4, 8)) for seed, n in enumerate(lengths)]
+    verdicts = crowd.judge(crowd.learn(clips, VIEW, preset), walking(600, 99, shape=(4, 8)))
+    allowed = 0.15 if preset is crowd.PUBLISHED else 0  # three deviations are often passed
+    assert np.mean([verdict.alarm for verdict in verdicts]) <= allowed
+
+
+def test_local_analysis_refuses_footage_that_cannot_set_its_threshold():
+    with pytest.raises(ValueError, match="too short for local analysis"):
+        crowd.learn([walking(100, shape=(4, 4))], VIEW, crowd.PUBLISHED)
+
+
+def test_footage_that_is_perfectly_still_but_for_one_moment_gives_finite_scores():
+    fields = np.zeros((200, 8, 12, 2))
+    fields[60:90] = walking(30)
+    verdicts = crowd.judge(crowd.learn([fields], VIEW), walking(30, 1))
+    assert np.isfinite([list(verdict.details.values()) for verdict in verdicts]).all()
+
+
+@pytest.mark.parametrize(
+    ("preset", "lengths"),
+    [(crowd.DEFAULT, [50]), (crowd.DEFAULT, 25 * [2]), (crowd.PUBLISHED, [150])],
+)
 def test_the_least_footage_at_the_smallest_size(preset, lengths):
     clips = [walking(n, seed, shape=(4, 4)) for seed, n in enumerate(lengths)]
     model = crowd.learn(clips, VIEW, preset)

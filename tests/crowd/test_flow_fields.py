@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 from refimpl.crowd import PUBLISHED, timing
 from refimpl.crowd.flow_fields import Preparation, flow_fields
-from refimpl.crowd.shake import steadied
+from refimpl.crowd.shake import without_shake
 from refimpl.stream import Frame
 from tests.crowd.scenes import RATE, sliding
 
@@ -80,5 +80,5 @@ def test_the_published_preset_keeps_only_the_foreground():
 def test_steadying_removes_a_shake_and_keeps_the_crowd():
     crowd = np.ones((4, 5, 2))
     crowd[0, 0] = 3
-    fields = list(steadied(crowd + shake for shake in 10 * [2, -1, -1]))
+    fields = list(without_shake(crowd + shake for shake in 10 * [2, -1, -1]))
     assert_allclose(fields[14:], 16 * [crowd])

@@ -15,7 +15,7 @@ from refimpl.experiments.crowd_trials import Find, Record
 from refimpl.learning import hmm
 from refimpl.stream import Frame
 
-FALL = Shot(SMALL, "fall", frames=45, event_frame=35, seed=0, density=1.5)
+FALL = Shot(passage.QUICK.crop, "fall", frames=45, event_frame=35, seed=0, density=1.5)
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,7 @@ def footage():
 
 @pytest.fixture(scope="module")
 def frames():
-    return [Frame(n / 25, picture) for n, picture in enumerate(SMALL.pictures(FALL.simulate()))]
+    return [Frame(n / 25, picture) for n, picture in enumerate(FALL.crop.pictures(FALL.simulate()))]
 
 
 @pytest.mark.parametrize("preset", passage.PRESETS)

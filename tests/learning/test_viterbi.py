@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from refimpl.learning import pairs
+from refimpl.learning.forward_backward import forward_backward
 from refimpl.learning.viterbi import BEST, steps, trellis, viterbi
 from tests.learning.examples import ONE_WAY, STAMP, UMBRELLA, all_paths, random_chain, seeds
 
@@ -53,3 +54,17 @@ def test_an_impossible_sequence():
 @pytest.mark.parametrize("n_frames", [4, 100])
 def test_ties_go_to_the_lower_state(n_frames):
     assert not viterbi([0.5, 0.5], np.full((2, 2), 0.5), np.zeros((n_frames, 2))).states.any()
+
+
+@pytest.mark.parametrize("transition", [[[0.9, 0.1], [0.2, 0.8]], [[0.9, 0.1], [0.0, 1.0]]])
+@pytest.mark.parametrize("n_frames", [8, 60])
+def test_a_frame_that_is_wild_in_every_state_changes_only_the_likelihood(transition, n_frames):
+    plain = np.random.default_rng(0).normal(size=(n_frames, 2))
+    plain[3] = 0
+    wild = plain - 1e17 * (np.arange(n_frames) == 3)[:, None]
+    chains = [([0.5, 0.5], transition, each) for each in (plain, wild)]
+    assert (viterbi(*chains[0]).states == viterbi(*chains[1]).states).all()
+    before, after = (forward_backward(*chain) for chain in chains)
+    assert after.smoothed == pytest.approx(before.smoothed)
+    assert after.filtered == pytest.approx(before.filtered)
+    assert after.log_likelihood == pytest.approx(-1e17)
