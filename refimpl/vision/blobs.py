@@ -20,8 +20,6 @@ from scipy import ndimage
 from refimpl.arrays import Array, Indices, Mask
 from refimpl.vision.masks import EIGHT_NEIGHBOURS
 
-FEATURE_NAMES = ("x", "y", "width", "height", "filling", "moment_x", "moment_y")
-
 
 class Blobs(NamedTuple):
     """The B blobs of one frame, in the reading order of their first pixels."""
