@@ -10,7 +10,7 @@ import numpy as np
 
 from refimpl import metrics
 from refimpl.arrays import Indices
-from refimpl.behaviour import Settings
+from refimpl.behaviour import Settings, profile
 from refimpl.behaviour.detector import describe
 from refimpl.behaviour.settings import Segmentation
 from refimpl.clustering import pipeline
@@ -137,10 +137,12 @@ def cuts_table(cuts: Mapping[tuple[str, str], Pieces], n_patterns: int) -> Table
 def clustering(recording: Recording, found: Found, first: Trial) -> Picture | None:
     """The published method's steps in the first trial, if it has patterns enough to show."""
     pieces = [found.frames[n] for n in np.flatnonzero(first.training[found.owners])]
-    if pipeline.most_clusters(len(pieces), pipeline.PUBLISHED) < STEPS_SHOWN:
+    assert isinstance(found.settings.profiling, profile.Settings)
+    settings = found.settings.profiling.clustering
+    if pipeline.most_clusters(len(pieces), settings) < STEPS_SHOWN:
         return None
     rows = [describe(p, first.classes["published"], recording.view, found.settings) for p in pieces]
-    *_, affinity, steps = pipeline.cluster_sequences(rows, None, FIRST_SEED, pipeline.PUBLISHED)
+    *_, affinity, steps = pipeline.cluster_sequences(rows, None, FIRST_SEED, settings)
     assert isinstance(steps, pipeline.Relevant)
     others = {name: count(steps.spectrum.vectors) for name, count in ALTERNATIVES.items()}
     return published_steps(affinity, steps, others)
