@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from refimpl.clustering import DEFAULT, PUBLISHED, Settings, pipeline
-from refimpl.clustering.modelling import usual_range
+from refimpl.clustering.modelling import Modelling, usual_range
 
 
 def test_the_usual_range_leaves_out_a_wild_sequence_feature_by_feature():
@@ -21,3 +21,11 @@ def test_the_seed_alone_decides_the_affinity(settings):
 
 def test_there_are_always_fewer_clusters_than_sequences():
     assert pipeline.most_clusters(5, Settings(sequences_per_cluster=1)) == 4
+
+
+def test_a_fit_obeys_the_prior_and_the_limit_on_rounds():
+    sequences = [np.random.default_rng(0).normal(size=(60, 2))]
+    unmoved, floored = Modelling(max_iterations=0), Modelling(absolute_floor=5.0)
+    start, wide = (m.fit([sequences], 2, m.prior(sequences), seed=0) for m in (unmoved, floored))
+    assert (start.transition == 0.5).all()
+    assert (wide.covariances == 5).all()
