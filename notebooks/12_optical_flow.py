@@ -490,14 +490,15 @@ brightness constraint, each pixel then changes by its gradient times the shift, 
 edge and can fool the background model of chapter 9 too. But now all the pixels share *one* vector,
 so there are many equations for two unknowns, and no need of smoothness. `steadying.shift` solves
 them by reweighted least squares, so that things which really move count for little, and
-`moved_back` shifts the picture home by interpolation. Here the camera slips 0.4 pixels one way
+`moved_back` shifts the picture home by interpolation. A second round measures what is left. Here the camera slips 0.4 pixels one way
 and 0.3 the other while the disc moves.
 """
 
 # %%
 shaken = nuisance.shifted(second, right=0.4, down=-0.3)
 correction = steadying.shift(to_grey(shaken), to_grey(first))
-assert np.allclose(correction, [-0.4, 0.3], atol=0.12)
+correction += steadying.shift(to_grey(steadying.moved_back(shaken, *correction)), to_grey(first))
+assert np.allclose(correction, [-0.4, 0.3], atol=0.1)
 
 figure, panels = style.new_figure(1, 2, (6.2, 2.2))
 views = {"shaken": shaken, "steadied": steadying.moved_back(shaken, *correction)}
@@ -509,7 +510,7 @@ figure
 
 # %% [markdown]
 r"""
-Each panel is the second frame minus the first. Steadying finds the slip to about a tenth of a
+Each panel is the second frame minus the first. Steadying finds the slip to within a tenth of a
 pixel, and leaves little but the disc and the noise. Like the tangent that it rests on, it is good
 for about a pixel.
 

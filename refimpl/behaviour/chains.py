@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from refimpl.arrays import Array
 from refimpl.learning import baum_welch, gmm, hmm
@@ -59,13 +60,11 @@ def misfits(stages: Array, steps: Array) -> Array:
     """(N,): the mean squared distance of each of (N, T, D) patterns from a chain of (Q, D) means.
 
     The frames take the best path from the first state to the last. This is Viterbi's recursion for
-    states of unit variance with no preference for staying or going on. With (N, Q, D) means, each
-    pattern has its own chain.
+    states of unit variance with no preference for staying or going on.
     """
-    lengths = (
-        np.square(steps).sum(axis=-1)[..., None] + np.square(stages).sum(axis=-1)[..., None, :]
-    )
-    costs = (lengths - 2 * steps @ stages.mT).transpose(1, 2, 0).copy()  # (T, Q, N) of |x − μ|²
+    by_time = steps.swapaxes(0, 1).reshape(-1, steps.shape[-1])  # (T·N, D)
+    squares = cdist(stages, by_time, "sqeuclidean")
+    costs = squares.reshape(len(stages), -1, len(steps)).swapaxes(0, 1)  # (T, Q, N)
     best = np.full(costs.shape[1:], np.inf)
     best[0] = costs[0, 0]
     for cost in costs[1:]:
@@ -81,8 +80,7 @@ def distances(patterns: Sequence[Array], direction: int = 1) -> Array:
     a `direction` of −1, one of each pair runs backwards.
     """
     steps = np.array([sliced(pattern, STEPS) for pattern in patterns])
-    stages = np.array([sliced(pattern, STAGES) for pattern in patterns])
-    excess = np.array([misfits(each[::direction], steps) for each in stages]) - misfits(
-        stages, steps
-    )
+    stages = [sliced(pattern, STAGES) for pattern in patterns]
+    own = np.concatenate([misfits(each, steps[[n]]) for n, each in enumerate(stages)])
+    excess = np.array([misfits(each[::direction], steps) for each in stages]) - own
     return np.sqrt(np.maximum(excess + excess.T, 0) / 2)

@@ -54,14 +54,15 @@ def begin(model: Composite) -> Belief:
 
 def advance(model: Composite, belief: Belief, frames: Array) -> tuple[Belief, Evidence]:
     """Take in the next (T, D) frames of a pattern."""
-    predicted, log_evidences = hmm.follow(model.classes, belief.log_predicted, frames)
+    # log_evidences is (T, K): log P(p_t | P_t-1, B_k)
+    log_predicted, log_evidences = hmm.follow(model.classes, belief.log_predicted, frames)
     leads = log_evidences - log_evidences.max(axis=1, keepdims=True)  # only differences count
     log_joint = belief.log_posterior + leads.cumsum(axis=0)
     log_posterior = log_joint - bayes(log_joint)[1][:, None]
     _, latest = bayes(np.vstack([belief.log_posterior, log_posterior[:-1]]) + log_evidences)
     t = belief.t + np.arange(1, len(frames) + 1)
     totals = belief.log_likelihood + latest.cumsum()  # the logarithm of Eq. 14
-    after = Belief(int(t[-1]), predicted, log_posterior[-1], float(totals[-1]))
+    after = Belief(int(t[-1]), log_predicted, log_posterior[-1], float(totals[-1]))
     return after, Evidence(t, latest, totals / t, log_posterior)
 
 

@@ -8,6 +8,9 @@ again. Ten of the twelve in Xiang and Gong's Tables I and IV do. So a route is c
     or it has enough together with its counterpart, and is not a mere fraction of that.
 
 The last condition keeps a few who go the wrong way from becoming a class.
+
+    distances, paths   (N, N)   between N patterns: `route_distances` and `path_distances`
+    members            (K, N)   whether route k holds pattern n
 """
 
 from collections.abc import Sequence
@@ -63,7 +66,7 @@ def path_distances(patterns: Sequence[Array], traffic: Traffic) -> Array:
 
 
 def between_means(distances: Array, members: Mask) -> Array:
-    """(K, K): the squared distances between the means of groups, given (K, N) memberships."""
+    """(K, K): the squared distances between the means of groups."""
     averaging = members / members.sum(axis=1, keepdims=True)
     squares = averaging @ distances**2 @ averaging.T
     return squares - (squares.diagonal() + squares.diagonal()[:, None]) / 2

@@ -17,12 +17,15 @@ from refimpl.crowd.cues import Reading, peak
 from refimpl.crowd.global_analysis import Likelihood, LikelihoodRecipe
 
 LOCAL_STRETCH = 25  # frames scored at a time; a hundred banks are slow to call for a single one
-LEAST_SCALE, FEWEST_FRAMES = 0.1, 200  # of the edge filter's width; the footage that gives that
+LEAST_SCALE = 0.1  # of the edge filter's width, which held-out footage must fill
+FEWEST_FRAMES = 200  # about the footage that this takes with the published preset
 LEAST_SWING = 1.0  # nats; in a patch where nothing moves, the likelihood does not swing at all
 
 
 def edge_filter(likelihoods: Iterable[Array], width: int) -> Iterator[Array]:
     """Eq. 6: F(t) = | mean L over [t − W/2, t] − mean L over (t, t + W/2] |.
+
+    Each L and each F is (P,), one value for each patch, and W is `width`.
 
     F(t) is yielded when it becomes known, at t + W/2. Until W frames have passed, the halves are
     shorter and the response is scaled down with them.

@@ -59,7 +59,7 @@ def folds(clips: Sequence[Array], n_folds: int) -> Iterator[tuple[list[Array], l
         yield between(0, first) + between(end, starts[-1]), between(first, end)
 
 
-def filling(pieces: list[Array], window: int) -> list[Array]:
+def short_ones_joined(pieces: list[Array], window: int) -> list[Array]:
     """The pieces, with those that could not fill the window joined into one."""
     short = [piece for piece in pieces if len(piece) < window]
     long = [piece for piece in pieces if len(piece) >= window]
@@ -74,7 +74,7 @@ def held_out_values(recipe: Recipe, clips: Sequence[Array], n_folds: int, seed: 
         if isinstance(cue, LocalAnalysis):  # its window is longer than many a clip
             values += cue.full_size(np.concatenate(part)).tolist()
             continue
-        for piece in filling(part, recipe.window):
+        for piece in short_ones_joined(part, recipe.window):
             readings = islice(cue.read(piece), min(recipe.window, len(piece) // 2), None)
             values += [reading.value for reading in readings]
     return np.array(values)

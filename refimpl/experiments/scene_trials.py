@@ -132,6 +132,11 @@ class Split(NamedTuple):
         return by_true_pattern(pieces, places, lengths, self.kinds[~self.training])
 
 
+def draw_training(n_patterns: int, n_training: int, seed: int) -> Mask:
+    """Which of the true patterns a trial learns from."""
+    return np.random.default_rng(seed).permutation(n_patterns) < n_training
+
+
 def split(found: Found, view: View, kinds: Indices, training: Mask, seed: int) -> Split:
     """As in the paper, event classes are learnt from the training set alone."""
     pieces = [found.frames[n] for n in np.flatnonzero(training[found.owners])]
@@ -143,7 +148,7 @@ def trial(
     found: dict[str, Found], view: View, kinds: Indices, n_training: int, ablate: range, seed: int
 ) -> Trial:
     """Every method on one split. The costly one with Eq. 3 runs for the seeds in `ablate`."""
-    training = np.random.default_rng(seed).permutation(len(kinds)) < n_training
+    training = draw_training(len(kinds), n_training, seed)
     splits = {name: split(each, view, kinds, training, seed) for name, each in found.items()}
     plans = [
         (name, way, part, part.found.settings) for name, part in splits.items() for way in WAYS

@@ -64,5 +64,6 @@ def steadied(pictures: Iterable[Pixels]) -> Iterator[Pixels]:
         if abs(offset).max() > NOTICEABLE:
             offset += shift(green(moved_back(image, *offset.tolist())), reference)  # what is left
             picture = moved_back(picture, *offset.tolist())
-        reference = reference + (green(picture) - reference) / min(count, MEMORY)
+            image = green(picture)
+        reference = reference + (image - reference) / min(count, MEMORY)
         yield picture

@@ -9,15 +9,13 @@ result owes to that one recording.
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
-import numpy as np
-
 from refimpl.behaviour import DEFAULT
 from refimpl.behaviour.detector import fit_profile
 from refimpl.experiments import apron, corridor, scenes
 from refimpl.experiments.form import seeds
 from refimpl.experiments.scene_recording import cut, record
 from refimpl.experiments.scene_scores import mean_rates
-from refimpl.experiments.scene_trials import N_CLASSES, Found, Split, by_profile
+from refimpl.experiments.scene_trials import N_CLASSES, Found, Split, by_profile, draw_training
 
 SCENES = {"corridor": corridor.SCENE, "apron": apron.SCENE}
 N_RECORDINGS = 5
@@ -32,7 +30,7 @@ def trials(name, seed):
     frames, kinds = recording.tracks["default"].frames, scenes.kinds_of(scene, run)
     found, results = Found(DEFAULT.for_cue(cue), [frames[s.frames] for s in spans], owners), []
     for trial in seeds(scenes.N_TRIALS):
-        training = np.random.default_rng(trial).permutation(len(kinds)) < scene.n_training
+        training = draw_training(len(kinds), scene.n_training, trial)
         part = Split(found, recording.view, kinds, training, None)  # outlines need no event classes
         train, test = part.sequences(found.settings)
         fitted = fit_profile(train, found.settings, trial)
