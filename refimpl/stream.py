@@ -64,6 +64,8 @@ class Verdict(NamedTuple):
     place: Place  # the most abnormal (x, y), in fractions of width and height
     details: Mapping[str, float | str]  # further named values, the same names for every frame
     boxes: tuple[Box, ...] = ()
+    reason: str = ""  # in an alarm, why: a sentence with a number, for an operator to read
+    unjudged: str = ""  # if the frame was not judged, why not: "still settling", "frozen", ...
 
 
 def alarm_place(places: Sequence[Place], at_peak: Place) -> Place:

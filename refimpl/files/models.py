@@ -16,10 +16,11 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 
 import numpy as np
 
+from refimpl.files import migrations
 from refimpl.files.atomic import StrPath, replacing
 
 FORMAT = "refimpl model"
-VERSION = 1
+VERSION = 2
 HEADER = "header.json"
 DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, ValueError, RuntimeError, OSError)
 
@@ -48,8 +49,11 @@ def load_model(path: StrPath, model_type: type[Model]) -> Model:
     header = _read_header(path)
     try:
         with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-            return _decode(header["model"], model_type, "model", arrays)
-    except DAMAGE as error:
+            tree = _with_arrays(header["model"], arrays)
+        if header["version"] == 1:
+            tree = migrations.from_version_1(header["kind"], tree)
+        return _decode(tree, model_type, "model")
+    except (*DAMAGE, TypeError) as error:
         raise ValueError(f"{path}: is a damaged model: {error}") from error
 
 
@@ -62,10 +66,10 @@ def _read_header(path: StrPath) -> dict[str, Any]:
             raise ValueError(foreign) from error
     if not isinstance(header, dict) or header.get("format") != FORMAT:
         raise ValueError(foreign)
-    if header.get("version") != VERSION:
+    if header.get("version") not in range(1, VERSION + 1):
         raise ValueError(
             f"{path}: is in model format {header.get('version')}, but this release reads"
-            f" format {VERSION}; install a newer refimpl"
+            f" formats up to {VERSION}; install a newer refimpl"
         )
     return header
 
@@ -94,33 +98,42 @@ def _encode(value: Any, where: str, arrays: dict[str, Any]) -> Any:
     raise TypeError(f"{where}: a model cannot hold a {type(value).__name__}")
 
 
-def _decode(data: Any, hint: Any, where: str, arrays: Mapping[str, Any]) -> Any:
-    """The value of type `hint` that JSON data stands for."""
+def _with_arrays(data: Any, arrays: Mapping[str, Any]) -> Any:
+    """JSON data with each array in the place of its name."""
+    if isinstance(data, list):
+        return [_with_arrays(item, arrays) for item in data]
+    if not isinstance(data, dict):
+        return data
+    if set(data) == {"array"}:
+        return arrays[str(data["array"])]
+    return {name: _with_arrays(value, arrays) for name, value in data.items()}
+
+
+def _decode(data: Any, hint: Any, where: str) -> Any:
+    """The value of type `hint` that a tree of dicts, lists and leaves stands for."""
     origin, arguments = get_origin(hint) or hint, get_args(hint)
     if origin in (Union, UnionType):
         named = data.get("class") if isinstance(data, dict) else None  # classes may share fields
         for option in (each for each in arguments if named is None or named == each.__name__):
             try:
-                return _decode(data, option, where, arrays)
+                return _decode(data, option, where)
             except ValueError:
                 continue
     elif (names := _field_names(hint)) is not None:
         if isinstance(data, dict) and set(data) == {"class", *names}:
             hints = get_type_hints(hint)
-            return hint(**{n: _decode(data[n], hints[n], f"{where}.{n}", arrays) for n in names})
+            return hint(**{n: _decode(data[n], hints[n], f"{where}.{n}") for n in names})
     elif origin is tuple:
         if isinstance(data, list):
             items = arguments[:1] * len(data) if arguments[-1] is ... else arguments
             if len(items) == len(data):
-                return tuple(
-                    _decode(data[i], h, f"{where}.{i}", arrays) for i, h in enumerate(items)
-                )
+                return tuple(_decode(data[i], h, f"{where}.{i}") for i, h in enumerate(items))
     elif origin is Literal:
-        if data in arguments:
+        if not isinstance(data, np.ndarray) and data in arguments:
             return data
     elif hint in (bool, int, float, str, NoneType):
         if type(data) is hint or (hint is float and type(data) is int):
             return data
-    elif data == {"array": where}:
-        return arrays[where]
+    elif isinstance(data, np.ndarray):
+        return data
     raise ValueError(f"{where} is not what this kind of model holds there")

@@ -78,7 +78,7 @@ def test_the_file_is_plain_json_and_arrays_and_always_the_same(path):
         header = json.loads(archive["header.json"])
     assert header == {
         "format": "refimpl model",
-        "version": 1,
+        "version": 2,
         "kind": "test",
         "model": {
             "class": "Whole",

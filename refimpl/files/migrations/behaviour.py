@@ -1,0 +1,10 @@
+"""Migrations of a stored behaviour model."""
+
+from typing import Any
+
+from refimpl.files.migrations import profile
+
+
+def from_version_1(tree: dict[str, Any]) -> dict[str, Any]:
+    """The same behaviour model in format 2."""
+    return tree | {"profile": profile.from_version_1(tree["profile"])}
