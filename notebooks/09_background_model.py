@@ -25,7 +25,8 @@ from checks import background_model as checks
 from course import scenes
 from course.showing import quoted, show_source, step_through
 from refimpl.plots import charts, pictures, style
-from refimpl.vision import background, exposure, masks, motion, pixel_mixture
+from refimpl.vision import background, camera, filters, motion
+from refimpl.vision.additions import ghosts
 from refimpl.vision.pictures import to_channels
 from synthetic import corridor, crowd, nuisance
 
@@ -113,7 +114,7 @@ Here are the rules in plain Python, for one pixel. This is the definition.
 """
 
 # %%
-SETTINGS = pixel_mixture.MixtureSettings()
+SETTINGS = background.MixtureSettings()
 print(SETTINGS)
 
 
@@ -172,7 +173,7 @@ channels. Each `if` becomes a multiplication by `matched`, which is 0 or 1, or a
 """
 
 # %%
-show_source(pixel_mixture.update)
+show_source(background.update)
 
 # %% [markdown]
 r"""
@@ -183,9 +184,9 @@ times its weight, solid if it counts as background and dashed if not.
 
 # %%
 images = values.reshape(-1, 1, 1, 1)  # frames of shape (C, H, W)
-first = pixel_mixture.initial_mixture(images[0], SETTINGS)
-models = list(accumulate(images[1:], lambda m, x: pixel_mixture.update(m, x, 0.01), initial=first))
-judged = [pixel_mixture.foreground(m, x).item() for m, x in zip(models, images[1:], strict=False)]
+first = background.initial_mixture(images[0], SETTINGS)
+models = list(accumulate(images[1:], lambda m, x: background.update(m, x, 0.01), initial=first))
+judged = [background.foreground(m, x).item() for m, x in zip(models, images[1:], strict=False)]
 flagged, grey = np.array([False, *judged]), np.linspace(0, 255, 400)
 
 
@@ -223,10 +224,10 @@ keeps $T$ low, because it is there to watch people.
 """
 
 # %%
-model, wrong = pixel_mixture.initial_mixture(images[0], replace(SETTINGS, background_share=0.7)), []
+model, wrong = background.initial_mixture(images[0], replace(SETTINGS, background_share=0.7)), []
 for image in images[1:250]:
-    wrong.append(pixel_mixture.foreground(model, image).item())
-    model = pixel_mixture.update(model, image, 0.01)
+    wrong.append(background.foreground(model, image).item())
+    model = background.update(model, image, 0.01)
 print(f"With T = 0.7, the sign: {np.mean(wrong[200:]):.0%} of frames wrongly foreground")
 assert flagged[200:250].mean() > 0.3 and not any(wrong[200:])
 
@@ -241,11 +242,11 @@ hold, so that every rule is used. Compare every verdict, and the final component
 # %%
 clip = rng.choice([20.0, 70, 120, 170, 220], (150, 1, 4, 5), p=[0.1, 0.5, 0.2, 0.1, 0.1])
 clip += rng.normal(0, 8, clip.shape)
-model = pixel_mixture.initial_mixture(clip[0], SETTINGS)
+model = background.initial_mixture(clip[0], SETTINGS)
 naive = {pixel: [(1.0, clip[0, 0][pixel], 225.0)] for pixel in np.ndindex(4, 5)}
 for image in clip[1:]:
-    mask = pixel_mixture.foreground(model, image)
-    model = pixel_mixture.update(model, image, 0.05)
+    mask = background.foreground(model, image)
+    model = background.update(model, image, 0.05)
     for pixel, components in naive.items():
         assert mask[pixel] == naive_is_foreground(components, image[0][pixel])
         naive[pixel] = naive_update(components, image[0][pixel], 0.05)
@@ -316,11 +317,11 @@ gap that has filled stays filled.
 truth = scenes.figure_at(48)
 spoilt = truth ^ (rng.random(truth.shape) < 0.05)
 spoilt[42:45] = False  # a belt of the wall's shade
-voted = masks.majority(spoilt, radius=1)
+voted = filters.majority(spoilt, radius=1)
 stages = {
     "raw": spoilt,
     "after the vote": voted,
-    "after closing": masks.close_gaps(voted, radius=2),
+    "after closing": filters.close_gaps(voted, radius=2),
 }
 
 figure, panels = style.new_figure(1, 3, (7.5, 2.1))
@@ -339,7 +340,7 @@ quickly absorb the person where they now stand. To a single pixel the two cases 
 value came and stayed.
 
 A whole blob can tell them apart by its *outline*. Round a real object there is an edge in the
-frame, and none in the model's scene. Round a ghost it is the other way about. `masks.solidity` is
+frame, and none in the model's scene. Round a ghost it is the other way about. `ghosts.solidity` is
 the frame's share of the contrast along the outline, and `DEFAULT` learns quickly only where that
 share is low.
 """
@@ -350,7 +351,7 @@ hasty = replace(background.PUBLISHED, learning_rate=0.02)
 choices = {"α = 0.001": background.PUBLISHED, "α = 0.02": hasty, "DEFAULT": background.DEFAULT}
 last = {name: list(background.foreground_masks(frames, each))[-1] for name, each in choices.items()}
 
-solidity = masks.solidity(last["α = 0.001"], to_channels(frames[-1]), to_channels(frames[0]))
+solidity = ghosts.solidity(last["α = 0.001"], to_channels(frames[-1]), to_channels(frames[0]))
 print(f"solidity of the ghost {solidity[44, 25]:.1f}, and of the person {solidity[44, 70]:.1f}")
 
 figure, panels = style.new_figure(1, 5, (10, 1.8))
@@ -370,7 +371,7 @@ outline test keeps the right one.
 When a lamp comes on, or the camera adjusts its exposure, every pixel is surprised at once. But they
 are all surprised in the same way. Here the light rises by a quarter. Plot each pixel's new value
 against its mean so far, and the scene falls on a line, with the people off it.
-`exposure.fit_exposure` finds that line by least squares, refitting several times with less weight
+`camera.fit_exposure` finds that line by least squares, refitting several times with less weight
 on the points that lie far from it. `DEFAULT` then moves every mean along the line.
 """
 
@@ -378,7 +379,7 @@ on the points that lie far from it. `DEFAULT` then moves every mean along the li
 frames = list(nuisance.brightness_jump(scenes.room([None] * 100 + [48] * 5), at=102, gain=1.25))
 before = np.mean([to_channels(frame) for frame in frames[:100]], axis=0)
 after = to_channels(frames[-1])
-line = exposure.fit_exposure(before, after)
+line = camera.fit_exposure(before, after)
 assert abs(line.gain.item() - 1.25) < 0.05
 
 figure, (scatter, *panels) = style.new_figure(1, 3, (9, 2.5))

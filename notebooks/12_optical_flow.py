@@ -26,18 +26,14 @@ from course import scenes
 from course.showing import quoted, show_source, step_through
 from refimpl.plots import charts, pictures, style
 from refimpl.vision import (
+    camera,
     filters,
     optical_flow,
-    relaxation,
-    resampling,
-    robust_flow,
     smoothing,
-    steadying,
 )
 from refimpl.vision.block_median import block_median
-from refimpl.vision.optical_flow import ACCURATE, estimate_flow
+from refimpl.vision.optical_flow import ACCURATE, Constraint, Penalty, estimate_flow
 from refimpl.vision.pictures import to_grey
-from refimpl.vision.robust_flow import Constraint, Penalty
 from synthetic import crowd, nuisance
 
 # %% [markdown]
@@ -68,7 +64,7 @@ two pixels on each side.
 # %%
 ramp = np.tile(10.0 * np.arange(1, 10), (5, 1))
 at_rest = np.zeros((2, 5, 9))  # inside the library a flow is (2, H, W): first u, then v
-gradient, change = robust_flow.linearise(ramp, ramp - 5, at_rest, resampling.linear)
+gradient, change = optical_flow.linearise(ramp, ramp - 5, at_rest, filters.linear)
 print(
     f"I_x = {gradient[0, 2, 4]:.0f}, I_y = {abs(gradient[1, 2, 4]):.0f}, I_t = {change[2, 4]:.0f}"
 )
@@ -124,7 +120,7 @@ r = np.linspace(-8, 8, 200)
 figure, (left, right) = style.new_figure(1, 2, (8, 2.5))
 charges = {"square": r**2 / 2, "Lorentzian, σ = 1": lorentzian(r, 1)}
 charts.draw_lines(left, r, charges, xlabel="error, r", ylabel="charge, ρ", ylim=(0, 10))
-weights = {"square": np.ones_like(r), "Lorentzian, σ = 1": robust_flow.lorentzian_weight(r, 1)}
+weights = {"square": np.ones_like(r), "Lorentzian, σ = 1": optical_flow.lorentzian_weight(r, 1)}
 charts.draw_lines(right, r, weights, xlabel="error, r", ylabel="weight")
 
 quoted(lorentzian(8, 1), "3.5")
@@ -162,7 +158,7 @@ it, so lowering the one lowers the other.
 """
 
 # %%
-show_source(robust_flow.reweighted_equations)
+show_source(optical_flow.reweighted_equations)
 
 # %% [markdown]
 r"""
@@ -177,7 +173,7 @@ compromise between its own constraint and the average of its neighbours. Colour 
 chessboard, red and black. All the neighbours of a red pixel are black, so all red pixels can be
 solved at once, and then all black ones. One such round is a **sweep**. It pays to overshoot, moving
 each pixel $\omega$ times as far as it asks, with $\omega$ between 1 and 2. This is **successive
-over-relaxation**, and `relaxation.relax` does it.
+over-relaxation**, and `optical_flow.relax` does it.
 
 Watch it solve the aperture problem. A plain square moves half a pixel right and half a pixel down.
 Its sides see only $u$, its top and bottom only $v$, and its inside nothing. In all our pictures of
@@ -192,13 +188,13 @@ def plain_square(shift):
 
 
 zero = np.zeros((2, 40, 40))
-square = robust_flow.linearise(plain_square(0), plain_square(0.5), zero, resampling.linear)
+square = optical_flow.linearise(plain_square(0), plain_square(0.5), zero, filters.linear)
 gentle = Penalty(data_sigma=100, smooth_sigma=100, smoothness=20, stillness=1e-4)
-equations = robust_flow.reweighted_equations(square, zero, gentle)
+equations = optical_flow.reweighted_equations(square, zero, gentle)
 
 
 def draw_sweeps(sweeps, axes):
-    flow = relaxation.relax(equations, zero, sweeps, omega=1.0)
+    flow = optical_flow.relax(equations, zero, sweeps, omega=1.0)
     pictures.draw_flow(axes, flow.transpose(1, 2, 0), top_speed=0.9, title=f"sweeps: {sweeps}")
 
 
@@ -207,7 +203,7 @@ step_through(draw_sweeps, counts, shown=[1, 10, 50, 300], name="sweeps", size=(2
 
 figure, axes = style.new_figure(size=(6.5, 2.4))
 centres = {
-    f"ω = {omega}": [relaxation.relax(equations, zero, n, omega)[0, 20, 20] for n in counts]
+    f"ω = {omega}": [optical_flow.relax(equations, zero, n, omega)[0, 20, 20] for n in counts]
     for omega in (1.0, 1.8)
 }
 labels = {"xlabel": "sweeps", "ylabel": "u at the centre (pixels)", "xscale": "log"}
@@ -239,10 +235,10 @@ flow, energies = np.zeros((2, 5, 6)), []
 for _ in range(60):
     energies.append(energy(flow, problem, penalty))
     remaining = problem.change + (problem.gradient * flow).sum(axis=0)  # the error at this flow
-    frozen = robust_flow.reweighted_equations(
+    frozen = optical_flow.reweighted_equations(
         Constraint(problem.gradient, remaining), flow, penalty
     )
-    flow = relaxation.relax(frozen, flow, sweeps=10, omega=1.5)
+    flow = optical_flow.relax(frozen, flow, sweeps=10, omega=1.5)
 
 print("energy by round:", *(f"{value:.2f}" for value in energies[:6]), "...")
 print(f"the general optimiser: {direct.fun:.2f}")
@@ -315,7 +311,7 @@ def draw_warp(k, field, residual):
     level, penalty, flow = warps[k - 1]
     title = f"warp {k}: level {level}, $σ_s$ = {penalty.smooth_sigma}"
     pictures.draw_flow(field, 2**level * flow.transpose(1, 2, 0), 6, title)
-    warped, _ = resampling.warp(pyramids[1][level], flow, resampling.cubic)
+    warped, _ = filters.warp(pyramids[1][level], flow, filters.cubic)
     colours = {"cmap": style.DIVERGING, "vmin": -30, "vmax": 30, "interpolation": "nearest"}
     pictures.draw_map(residual, warped - pyramids[0][level], "unexplained", **colours)
 
@@ -488,20 +484,20 @@ Matching texture is hardly affected.
 A camera on a pole sways by a fraction of a pixel, and the whole scene seems to move. By the
 brightness constraint, each pixel then changes by its gradient times the shift, which outlines every
 edge and can fool the background model of chapter 9 too. But now all the pixels share *one* vector,
-so there are many equations for two unknowns, and no need of smoothness. `steadying.shift` solves
+so there are many equations for two unknowns, and no need of smoothness. `camera.estimate_shift` solves
 them by reweighted least squares, so that things which really move count for little, and
-`moved_back` shifts the picture home by interpolation. A second round measures what is left. Here the camera slips 0.4 pixels one way
+`undo_shift` shifts the picture home by interpolation. A second round measures what is left. Here the camera slips 0.4 pixels one way
 and 0.3 the other while the disc moves.
 """
 
 # %%
 shaken = nuisance.shifted(second, right=0.4, down=-0.3)
-correction = steadying.shift(to_grey(shaken), to_grey(first))
-correction += steadying.shift(to_grey(steadying.moved_back(shaken, *correction)), to_grey(first))
+correction = camera.estimate_shift(to_grey(shaken), to_grey(first))
+correction += camera.estimate_shift(to_grey(camera.undo_shift(shaken, *correction)), to_grey(first))
 assert np.allclose(correction, [-0.4, 0.3], atol=0.1)
 
 figure, panels = style.new_figure(1, 2, (6.2, 2.2))
-views = {"shaken": shaken, "steadied": steadying.moved_back(shaken, *correction)}
+views = {"shaken": shaken, "steadied": camera.undo_shift(shaken, *correction)}
 for axes, (name, view) in zip(panels, views.items(), strict=True):
     difference = to_grey(view) - to_grey(first)
     image = pictures.draw_map(axes, difference, name, cmap=style.DIVERGING, vmin=-30, vmax=30)

@@ -14,9 +14,9 @@ from refimpl.behaviour.settings import Cue, Settings
 from refimpl.stream import View
 from refimpl.vision.background import foreground_masks
 from refimpl.vision.blobs import Blobs, find_blobs
+from refimpl.vision.camera import stabilise
 from refimpl.vision.change_history import change_histories
 from refimpl.vision.motion import motion_masks
-from refimpl.vision.steadying import steadied
 
 RIM = 2  # pixels; a camera that shakes shows a different scene there in every frame
 NO_EVENTS = find_blobs(np.zeros((1, 1), bool), np.zeros((1, 1)))
@@ -24,7 +24,7 @@ NO_EVENTS = find_blobs(np.zeros((1, 1), bool), np.zeros((1, 1)))
 
 def scene_events(pictures: Iterable[Pixels], cue: Cue, settings: Settings) -> Iterator[Blobs]:
     """The events of each picture, as it arrives."""
-    pictures = steadied(pictures) if settings.steady_camera else pictures
+    pictures = stabilise(pictures) if settings.steady_camera else pictures
     moving = cue == "motion"
     masks = motion_masks(pictures) if moving else foreground_masks(pictures, settings.foreground)
     for mask, history in change_histories(masks):

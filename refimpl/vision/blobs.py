@@ -18,7 +18,7 @@ import numpy as np
 from scipy import ndimage
 
 from refimpl.arrays import Array, Indices, Mask
-from refimpl.vision.masks import EIGHT_NEIGHBOURS
+from refimpl.vision.filters import EIGHT_NEIGHBOURS
 
 
 class Blobs(NamedTuple):

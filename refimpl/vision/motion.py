@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator
 from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array, Mask
-from refimpl.vision.exposure import exposure_differs, fit_exposure
-from refimpl.vision.masks import close_gaps, count_nearby
+from refimpl.vision.background import squared_distance
+from refimpl.vision.camera import exposure_differs, fit_exposure
+from refimpl.vision.filters import close_gaps, count_nearby
 from refimpl.vision.pictures import convert_frames, to_channels
-from refimpl.vision.pixel_mixture import squared_distance
 
 LAG = 4  # frames
 CONTRAST = 12.0  # grey levels, as a root mean square over the channels

@@ -1,4 +1,33 @@
-"""Dense optical flow by Black and Anandan's method, from coarse to fine.
+"""Solve the linear equations of optical flow by red-black successive over-relaxation.
+
+Each pixel p has a vector w_p = (u, v), tied to the data and to its four neighbours n:
+
+    (diag(d_p) + [[0, c_p], [c_p, 0]]) w_p  =  b_p + Σ_n k_pn w_n
+
+Colour the pixels like a chessboard. Every neighbour of a red pixel is black, so with the black
+ones held still all red ones can be solved at once, and then the reverse. Over-relaxation goes ω
+times as far as that solution asks, which spreads information across the picture much faster.
+
+Layout: when rows of odd length are laid end to end, the chessboard's colours simply alternate.
+Each colour is then one contiguous vector, and its neighbours are four slices of the other's.
+
+Black and Anandan's robust energy for optical flow, and one step towards its minimum.
+
+    E(u, v) = Σ_p ρ(I_x u + I_y v + I_t, σ_data)                       brightness is conserved
+            + λ Σ_(p,n) [ρ(u_p − u_n, σ_smooth) + ρ(v_p − v_n, σ_smooth)]    neighbours move alike
+            + μ Σ_p (u² + v²) / 2                                      without evidence, rest
+
+ρ(x, σ) = σ² log(1 + x² / 2σ²) is the Lorentzian. It is x²/2 near zero, as in Horn and Schunck's
+method, but flattens beyond σ, so an occlusion or a motion boundary cannot drag its surroundings.
+The factor σ² is ours: it lets λ keep one meaning as σ changes. So is the last term.
+
+Setting ∂E/∂u = ∂E/∂v = 0 gives least-squares equations in which each residual x has the weight
+ρ′(x)/x. Holding the weights at their present values makes them linear, and solving those never
+raises E (iteratively reweighted least squares).
+
+Source: Black and Anandan, "The robust estimation of multiple motions", 1996.
+
+Dense optical flow by Black and Anandan's method, from coarse to fine.
 
 The flow (u, v) at a pixel of the first picture says where that point is in the second: u pixels
 to the right and v down. The energy in `robust_flow` is linear in the flow only for motions of
@@ -24,14 +53,147 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array
+from refimpl.vision.additions.propagation import borrow_from_neighbours
 from refimpl.vision.block_median import BLOCK, block_median
-from refimpl.vision.exposure import equalise, exposure_differs
-from refimpl.vision.filters import blur, gaussian_kernel, separable_median
+from refimpl.vision.camera import equalise, exposure_differs
+from refimpl.vision.filters import (
+    Interpolation,
+    blur,
+    cubic,
+    double,
+    gaussian_kernel,
+    halve,
+    image_gradient,
+    linear,
+    separable_median,
+    warp,
+)
 from refimpl.vision.pictures import to_grey
-from refimpl.vision.propagation import borrow_from_neighbours
-from refimpl.vision.relaxation import relax
-from refimpl.vision.resampling import Interpolation, cubic, double, halve, linear
-from refimpl.vision.robust_flow import Penalty, linearise, reweighted_equations
+
+RED, BLACK = 0, 1
+
+
+class Equations(NamedTuple):
+    """One pair of equations per pixel. A leading axis of 2 is for u and v."""
+
+    diagonal: Array  # (2, H, W)  d, without the links, which `relax` adds
+    coupling: Array  # (H, W)     c, between a pixel's own u and v
+    target: Array  # (2, H, W)    b
+    across: Array  # (2, H, W−1)  k, between each pixel and the one to its right
+    down: Array  # (2, H−1, W)    k, between each pixel and the one below it
+
+
+class Chessboard(NamedTuple):
+    """A picture's pixels laid end to end, inside a border of zeros, and split by colour."""
+
+    height: int
+    width: int
+
+    @property
+    def stride(self) -> int:
+        """The length of a row with its border: the next odd number."""
+        return self.width | 1
+
+    def split(self, image: Array, fill: float = 0) -> Array:
+        """(..., H, W) to (2, ..., N): red, then black. Two spare rows lie above and below."""
+        *leading, height, width = image.shape
+        rows = self.height + self.height % 2 + 4
+        framed = np.full((*leading, rows, self.stride), fill, image.dtype)
+        framed[..., 2 : 2 + height, :width] = image
+        line = framed.reshape(*leading, -1)
+        return np.array([line[..., RED::2], line[..., BLACK::2]])
+
+    def join(self, colours: Array) -> Array:
+        """The inverse of `split`, for a flow."""
+        framed = np.empty((2, 2 * colours.shape[-1]), colours.dtype)
+        framed[:, RED::2], framed[:, BLACK::2] = colours
+        framed = framed.reshape(2, -1, self.stride)
+        return np.ascontiguousarray(framed[:, 2 : 2 + self.height, : self.width])
+
+    def at(self, colours: Array, colour: int, offset: int = 0) -> Array:
+        """A view of what lies `offset` places along the line from each pixel of one colour."""
+        shift, found_colour = divmod(colour + offset, 2)
+        start, stop = self.stride + shift, colours.shape[-1] - self.stride + shift
+        return colours[found_colour, ..., start:stop]
+
+
+def relax(equations: Equations, flow: Array, sweeps: int, omega: float) -> Array:
+    """Bring a (2, H, W) flow closer to the solution, for any ω between 0 and 2."""
+    board = Chessboard(*flow.shape[1:])
+    colours = board.split(flow)
+    diagonal = board.split(equations.diagonal, fill=1)  # the border solves 1·w = 0
+    coupling, target, across, down = map(board.split, equations[1:])
+
+    half_sweeps = []
+    for colour in (RED, BLACK):
+        links = [  # a link is stored at the left or upper of its two pixels
+            (board.at(stored, colour, min(offset, 0)), board.at(colours, colour, offset))
+            for stored, step in ((across, 1), (down, board.stride))
+            for offset in (-step, step)
+        ]
+        d = sum((weight for weight, _ in links), start=board.at(diagonal, colour))
+        c = board.at(coupling, colour)
+        scale = omega / (d[0] * d[1] - c * c)
+        inverse = (d[::-1] * scale, c * scale)  # ω times the 2×2 inverse, by Cramer's rule
+        half_sweeps.append((board.at(colours, colour), board.at(target, colour), links, inverse))
+
+    for own, b, links, (same, crossed) in half_sweeps * sweeps:
+        pull = b.copy()
+        for weight, neighbour in links:
+            pull += weight * neighbour
+        own *= 1 - omega
+        own += same * pull
+        own -= crossed * pull[::-1]
+    return board.join(colours)
+
+
+class Penalty(NamedTuple):
+    """The constants of the energy."""
+
+    data_sigma: float  # σ_data, in grey levels
+    smooth_sigma: float  # σ_smooth, in pixels
+    smoothness: float  # λ
+    stillness: float  # μ
+
+
+class Constraint(NamedTuple):
+    """Brightness constancy, made linear around a flow w₀: ∇I·(w − w₀) + I_t = 0."""
+
+    gradient: Array  # (2, H, W)  ∇I = (I_x, I_y); zero where w₀ leads out of the picture
+    change: Array  # (H, W)       I_t, what the warp by w₀ leaves unexplained
+
+
+def lorentzian_weight(residual: Array, sigma: float) -> Array:
+    """ρ′(x)/x = 1 / (1 + x² / 2σ²): 1 for a perfect fit, falling to 0 for an outlier."""
+    spread = 2 * sigma**2
+    return spread / (spread + np.square(residual))
+
+
+def linearise(first: Array, second: Array, flow: Array, interpolation: Interpolation) -> Constraint:
+    """Warp the second picture back onto the first, and differentiate their mean."""
+    warped, inside = warp(second, flow, interpolation)
+    gradient = image_gradient((first + warped) / 2)
+    gradient *= inside
+    return Constraint(gradient, warped - first)
+
+
+def reweighted_equations(constraint: Constraint, flow: Array, penalty: Penalty) -> Equations:
+    """∂E/∂w = 0, with the weights held at the (2, H, W) flow w₀ of the constraint."""
+    gradient, change = constraint
+    weighted = lorentzian_weight(change, penalty.data_sigma) * gradient
+    expected = gradient[0] * flow[0] + gradient[1] * flow[1] - change  # what ∇I·w should be
+    across, down = (
+        penalty.smoothness * lorentzian_weight(difference, penalty.smooth_sigma)
+        for difference in (flow[:, :, 1:] - flow[:, :, :-1], flow[:, 1:] - flow[:, :-1])
+    )
+    return Equations(
+        diagonal=weighted * gradient + penalty.stillness,
+        coupling=weighted[0] * gradient[1],
+        target=weighted * expected,
+        across=across,
+        down=down,
+    )
+
 
 Pyramid = list[Array]  # pictures from the finest level that is used to the coarsest
 

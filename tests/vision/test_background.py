@@ -8,10 +8,12 @@ from refimpl.vision.background import (
     DEFAULT,
     PUBLISHED,
     background_steps,
+    foreground,
     foreground_masks,
+    initial_mixture,
     learning_rates,
+    update,
 )
-from refimpl.vision.pixel_mixture import foreground, initial_mixture, update
 from synthetic.crowd import figures, render, simulate
 from tests.vision import datasets
 from tests.vision.peers import mog2_masks

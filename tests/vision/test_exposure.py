@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refimpl.vision.exposure import equalise, exposure_differs, fit_exposure
+from refimpl.vision.camera import equalise, exposure_differs, fit_exposure
 from tests.vision.scenes import ground
 
 SCENE = ground((60, 80), contrast=30)

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from refimpl.vision.masks import close_gaps, count_nearby, majority, solidity
+from refimpl.vision.additions.ghosts import solidity
+from refimpl.vision.filters import close_gaps, count_nearby, majority
 from tests.vision.scenes import SIDES, random_picture
 
 

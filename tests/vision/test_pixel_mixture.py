@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refimpl.vision.pixel_mixture import MixtureSettings, foreground, initial_mixture, update
+from refimpl.vision.background import MixtureSettings, foreground, initial_mixture, update
 
 
 def naive_step(components, value, rate, least_tracking, settings):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from refimpl.vision.propagation import borrow_from_neighbours, mismatch
+from refimpl.vision.additions.propagation import borrow_from_neighbours, mismatch
 from tests.vision.scenes import ground
 
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refimpl.vision.relaxation import Equations, relax
+from refimpl.vision.optical_flow import Equations, relax
 
 SIDES = st.integers(1, 6)
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from scipy import ndimage
 
-from refimpl.vision.resampling import cubic, double, halve, linear, warp
+from refimpl.vision.filters import cubic, double, halve, linear, warp
 from tests.vision.scenes import SIDES, random_picture
 
 

@@ -3,13 +3,13 @@ from itertools import pairwise
 import numpy as np
 from scipy.optimize import approx_fprime
 
-from refimpl.vision.relaxation import relax
-from refimpl.vision.resampling import linear
-from refimpl.vision.robust_flow import (
+from refimpl.vision.filters import linear
+from refimpl.vision.optical_flow import (
     Constraint,
     Penalty,
     linearise,
     lorentzian_weight,
+    relax,
     reweighted_equations,
 )
 

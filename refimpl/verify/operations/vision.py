@@ -8,13 +8,13 @@ import numpy as np
 from refimpl.arrays import Array, Mask
 from refimpl.verify.definition import Answer, Arguments, Equivalence, Operation
 from refimpl.verify.operations import pictures
-from refimpl.vision import pixel_mixture
+from refimpl.vision import background
 from refimpl.vision.blobs import find_blobs
 from refimpl.vision.block_median import block_median
 from refimpl.vision.change_history import update_history
 from refimpl.vision.optical_flow import estimate_flow
 
-MIXTURE = pixel_mixture.MixtureSettings(
+MIXTURE = background.MixtureSettings(
     background_share=0.5, match_deviations=2.5, initial_variance=225.0, variance_floor=49.0
 )
 FLOW_ERROR, FLOW_BORDER = 0.25, 8  # pixels
@@ -35,9 +35,9 @@ def background_step(
     becomes w = α, μ = x, σ² = 225. Last, the weights are normalised and the order is restored.
     """
     settings = replace(MIXTURE, **changes)
-    model = pixel_mixture.PixelMixture(weights, means[:, None], variances, settings)
-    new = pixel_mixture.update(model, image[None], rate)
-    return pixel_mixture.foreground(model, image[None]), new.weights, new.means[:, 0], new.variances
+    model = background.PixelMixture(weights, means[:, None], variances, settings)
+    new = background.update(model, image[None], rate)
+    return background.foreground(model, image[None]), new.weights, new.means[:, 0], new.variances
 
 
 def change_history_step(history: Array, mask: Mask, accumulation: float, decay: float) -> Array:

@@ -1,34 +1,12 @@
-"""Improve a foreground mask by looking beyond the single pixel."""
-
-from functools import reduce
+"""Tell objects from ghosts by their outlines."""
 
 import numpy as np
 from scipy import ndimage
 
 from refimpl.arrays import Array, Indices, Mask
-from refimpl.vision.filters import separable
+from refimpl.vision.filters import EIGHT_NEIGHBOURS
 
-EIGHT_NEIGHBOURS = np.ones((3, 3), bool)
-LARGEST_RADIUS = 7  # the count of a larger square would not fit in a byte
 OUTLINE_REACH = 2  # pixels to each side of an outline between which its contrast is measured
-
-
-def count_nearby(mask: Mask, radius: int) -> Indices:
-    """How many pixels are set in the square around each one."""
-    if not 0 <= radius <= LARGEST_RADIUS:
-        raise ValueError(f"the radius must be from 0 to {LARGEST_RADIUS}, not {radius}")
-    return separable(mask.view(np.uint8), radius, lambda views: reduce(np.add, views))
-
-
-def majority(mask: Mask, radius: int) -> Mask:
-    """Let the square around each pixel vote, which removes specks and pinholes."""
-    return count_nearby(mask, radius) > (2 * radius + 1) ** 2 // 2
-
-
-def close_gaps(mask: Mask, radius: int) -> Mask:
-    """Morphological closing: grow, then shrink, which fills gaps up to 2·radius wide."""
-    grown = count_nearby(mask, radius) > 0
-    return count_nearby(~grown, radius) == 0
 
 
 def solidity(mask: Mask, image: Array, background: Array) -> Array:

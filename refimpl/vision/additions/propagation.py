@@ -10,8 +10,7 @@ This is an addition to Black and Anandan's method.
 import numpy as np
 
 from refimpl.arrays import Array
-from refimpl.vision.filters import BINOMIAL, blur, pad_edges
-from refimpl.vision.resampling import linear, warp
+from refimpl.vision.filters import BINOMIAL, blur, linear, pad_edges, warp
 
 CLEARLY_BETTER = 0.9  # a borrowed vector must cut the mismatch to this share, lest noise decide
 
