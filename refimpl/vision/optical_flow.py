@@ -280,7 +280,9 @@ def estimate_flow(first: ArrayLike, second: ArrayLike, settings: FlowSettings = 
     return np.stack(tuple(flow), axis=-1)
 
 
-def block_flows(frames: Iterable[Array], settings: FlowSettings = FAST) -> Iterator[Array]:
+def block_flows(
+    frames: Iterable[Array], settings: FlowSettings = FAST, block: int = BLOCK
+) -> Iterator[Array]:
     """For each two consecutive frames, the (H // 8, W // 8, 2) median flow in the frames' pixels.
 
     The frames are (H, W) float32 grey levels from 0 to 255, as `smooth_frames` yields them,
@@ -293,7 +295,7 @@ def block_flows(frames: Iterable[Array], settings: FlowSettings = FAST) -> Itera
             first, second = (build_pyramid(frame, settings) for frame in equalise(before, after))
         height, width = before.shape
         flow = _last_flow(first, second, settings)[:, : height // scale, : width // scale]
-        yield scale * block_median(flow.transpose(1, 2, 0), BLOCK // scale)
+        yield scale * block_median(flow.transpose(1, 2, 0), block // scale)
 
 
 def build_pyramid(image: Array, settings: FlowSettings) -> Pyramid:
