@@ -31,10 +31,10 @@ from refimpl.clustering import (
     agreement,
     cluster_sequences,
     eigengap,
-    modelling,
     self_tuning,
     spectral,
 )
+from refimpl.clustering.additions import modelling
 from refimpl.learning import hmm
 from refimpl.plots import charts, mixtures, style, trellis
 from refimpl.plots.clustering import draw_bars, draw_matrix
@@ -157,8 +157,10 @@ both their neighbourhoods*.
 """
 
 # %%
+show_source(self_tuning.local_scales, self_tuning.locally_scaled)
+
 distances = affinity.distances(S)
-W = affinity.locally_scaled(distances)
+W = self_tuning.locally_scaled(distances)
 by_kind = np.ix_(*2 * [np.argsort(truth, kind="stable")])
 
 figure, row = style.new_figure(1, 3, (10, 2.9))
@@ -374,7 +376,7 @@ must split the clips even if they are all of one kind. The eigengap can answer 1
 # %%
 alike, _ = record([24], lengths=(200, 400), seed=1)
 one_kind = cluster_sequences(alike, n_states=3)
-split = self_tuning.cluster(affinity.locally_scaled(affinity.distances(one_kind.affinity)), 6)
+split = self_tuning.cluster(self_tuning.locally_scaled(affinity.distances(one_kind.affinity)), 6)
 print("The eigengap finds", one_kind.n_clusters, "group.")
 print("The rotation finds more:", split.n_clusters > 1)
 assert one_kind.n_clusters == 1
@@ -394,9 +396,9 @@ apart = np.abs(places[:, None] - places)
 
 figure, row = style.new_figure(1, 2, (7.5, 2.9))
 for axes, rank in zip(row, (7, 2), strict=True):
-    draw_matrix(axes, affinity.locally_scaled(apart, rank), f"W, scaled by neighbour {rank}")
+    draw_matrix(axes, self_tuning.locally_scaled(apart, rank), f"W, scaled by neighbour {rank}")
     axes.set(xlabel="item", ylabel="item")
-blurred = eigengap.at_rank(apart, 7, affinity.SMALLEST_SCALE, neighbour=7).labels
+blurred = eigengap.at_rank(apart, 7, self_tuning.SMALLEST_SCALE, neighbour=7).labels
 assert len(set(blurred[15:])) == 1
 assert eigengap.NEIGHBOURS == (9, 6, 4, 2)
 figure
@@ -412,8 +414,8 @@ one with the largest gap.
 
 A model fits the accidents of its own clip, which raises $S_{ii}$ and so every distance. It gains
 about half a nat for each parameter that way, however long the clip, so per frame the excess
-shrinks as $1/T$. The default takes off part of it (`affinity.without_overfit`), and never lets
-$\sigma$ fall below what clips of that length can resolve (`affinity.resolution`). But no correction
+shrinks as $1/T$. The default takes off part of it (`overfit.without_overfit`), and never lets
+$\sigma$ fall below what clips of that length can resolve (`overfit.resolution`). But no correction
 can supply what is not in the data.
 """
 

@@ -29,13 +29,10 @@ from refimpl.clustering import (
     agreement,
     alternatives,
     cluster_sequences,
-    mixtures,
     pipeline,
     relevance,
     spectral,
-    validity,
 )
-from refimpl.learning import gmm
 from refimpl.plots import charts, style
 from refimpl.plots.clustering import draw_bars, draw_count, draw_matrix
 from synthetic.sequences import SETTINGS, draw
@@ -62,11 +59,11 @@ sequences, truth, _ = draw(seed=1000)
 lengths = np.array([len(sequence) for sequence in sequences])
 _, S = pipeline.compare(sequences, n_states=4, seed=0, settings=PUBLISHED)
 values, vectors = spectral.largest_in_magnitude(spectral.normalise(S), 16)
-elements = relevance.standardise(vectors)  # (16, 80, 1), each with mean 0 and variance 1
+elements = relevance.standardise(vectors)  # (16, 80), each with mean 0 and variance 1
 
 figure, grid = style.new_figure(2, 4, (9.5, 3.8), sharey=True)
 for axes, k in zip(grid.flat, [0, 1, 2, 3, 4, 5, 6, 15], strict=True):
-    heaps = [elements[k, truth == kind, 0] for kind in range(4)]
+    heaps = [elements[k, truth == kind] for kind in range(4)]
     axes.hist(heaps, 24, stacked=True, color=style.COLOURS[:4])
     charts.label(axes, f"e{k + 1}: |λ| = {abs(values[k]):.3f}")
 figure.supxlabel("element of the eigenvector, standardised", fontsize=10)
@@ -88,16 +85,16 @@ covariances and a weight, and BIC (the paper's Eq. 11) charges $\frac{1}{2} \log
 With $D = 4$, one more group costs 15 parameters, or 33 nats. With $D = 16$ it costs 153 parameters,
 or 335 nats, and the twelve dimensions of noise do nothing to earn that back.
 
-`mixtures.choose_by_bic` fits mixtures of 1 to $K_m$ Gaussians to the rows that it is given. Here it
+`spectral.choose_by_bic` fits mixtures of 1 to $K_m$ Gaussians to the rows that it is given. Here it
 is, stopped at 8 to save time, on all 16 eigenvectors, and on just the first four. Lower is better.
 """
 
 # %%
-show_source(mixtures.choose_by_bic)
+show_source(spectral.choose_by_bic)
 
 figure, row = style.new_figure(1, 2, (8, 2.7))
 for axes, D in zip(row, (16, 4), strict=True):
-    bics = mixtures.choose_by_bic(vectors[:, :D], max_clusters=8).bics
+    bics = spectral.choose_by_bic(vectors[:, :D], max_clusters=8).bics
     count = alternatives.Count(bics.argmin() + 1, np.arange(1, 9), bics)
     draw_count(axes, count, f"With {D} eigenvectors, the choice")
     axes.set_ylabel("BIC (nats)")
@@ -148,17 +145,18 @@ others. They take their weighted means and variances, and
 
 $$ R = 1 - \frac{1}{N} \sum_n r_{n1}, \qquad w = \frac{\sum_n r_{n2}}{\sum_n (r_{n2} + r_{n3})}. $$
 
-So the library takes an ordinary step of EM, and puts the first Gaussian back. Holding it is the
-whole point. If it were free, it would settle on a heap of its own, and $R$ would be no more than
+The code below is these formulas, with `h` for the responsibilities. Holding the first Gaussian is
+the whole point. If it were free, it would settle on a heap of its own, and $R$ would be no more than
 the size of the other two.
 """
 
 # %%
-show_source(relevance.steps, relevance.with_first_fixed)
+show_source(relevance.Parameters, relevance.e_step, relevance.m_step, relevance.steps)
 
-four = np.array([[-1.0], [-1], [1], [1]])
-guess = gmm.GMM(np.array([0.5, 0.25, 0.25]), np.c_[[0.0, -1, 1]], np.c_[[1, 0.25, 0.25]])
-by_hand = [relevance.relevance_of(model) for model in islice(relevance.steps(guess, four), 5)]
+four = np.array([-1.0, -1, 1, 1])
+halves = np.array([0.5, 0.5])
+guess = relevance.Parameters(np.array(0.5), halves, np.array([-1.0, 1]), np.array([0.25, 0.25]))
+by_hand = [model.relevance for model in islice(relevance.steps(guess, four), 5)]
 print("R at each step:", np.array(by_hand))
 
 quoted(by_hand[1], "0.623")
@@ -174,28 +172,28 @@ dashed curve is the second, so the area under the dashed curve is $R$.
 """
 
 # %%
-start = gmm.GMM(np.array([0.7, 0.15, 0.15]), np.c_[[0.0, -1, 1]], np.c_[[1, 0.5, 0.5]])
+start = guess._replace(relevance=np.array(0.3), variances=halves)
 contests = {k: list(islice(relevance.steps(start, elements[k]), 51)) for k in (1, 6)}
 axis = np.linspace(-3.5, 3.5, 400)
 
 
 def terms(model, x):
     """The weighted density of the one heap, and of the two, at each x."""
-    each = model.weights * norm.pdf(x[:, None], model.means[:, 0], model.covariances[:, 0] ** 0.5)
-    return each[:, 0], each[:, 1:].sum(axis=1)
+    pair = norm.pdf(x[:, None], model.means, model.variances**0.5) @ model.weights
+    return (1 - model.relevance) * norm.pdf(x), model.relevance * pair
 
 
 def draw_contest(step, *panels):
     for axes, (k, models) in zip(panels, contests.items(), strict=True):
-        axes.hist(elements[k, :, 0], 28, range=(-3.5, 3.5), density=True, color=style.FAINT)
+        axes.hist(elements[k], 28, range=(-3.5, 3.5), density=True, color=style.FAINT)
         curves = dict(zip(["one heap", "two heaps"], terms(models[step], axis), strict=True))
-        title = f"e{k + 1}, step {step}: R = {relevance.relevance_of(models[step]):.2f}"
+        title = f"e{k + 1}, step {step}: R = {models[step].relevance:.2f}"
         labels = {"xlabel": "element", "ylabel": "density", "ylim": (0, 2.1)}
         charts.draw_lines(axes, axis, curves, title=title, **labels)
 
 
 step_through(draw_contest, range(51), shown=[0, 3, 10, 50], panels=2, size=(2.4, 2.1))
-assert relevance.relevance_of(contests[1][-1]) > 0.9 > 0.5 > relevance.relevance_of(contests[6][-1])
+assert contests[1][-1].relevance > 0.9 > 0.5 > contests[6][-1].relevance
 
 # %% [markdown]
 r"""
@@ -214,8 +212,8 @@ $e_{16}$ and $e_7$.
 trials = np.linspace(0, 1, 1001)[:, None]
 for k in (1, 15, 6):
     model = next(islice(relevance.steps(start, elements[k]), 4000, None))
-    one, two = norm.pdf(elements[k, :, 0]), terms(model, elements[k, :, 0])[1]
-    R = relevance.relevance_of(model)
+    one, two = norm.pdf(elements[k]), terms(model, elements[k])[1]
+    R = model.relevance
     log_likelihoods = np.log((1 - trials) * one + trials * two / R).sum(axis=1)
     assert abs(trials[log_likelihoods.argmax(), 0] - R) < 0.001
     print(f"e{k + 1}: the search and EM agree on R = {R:.2f}")
@@ -235,9 +233,9 @@ threshold and BIC.
 """
 
 # %%
-show_source(relevance.learn, pipeline.by_relevance)
+show_source(relevance.learn, relevance.cluster)
 
-steps = pipeline.by_relevance(S, lengths, max_clusters=16, seed=0)
+steps = relevance.cluster(S, max_clusters=16, seed=0)
 order = np.argsort(steps.labels, kind="stable")
 
 figure, row = style.new_figure(1, 3, (10, 2.9))
@@ -269,7 +267,7 @@ $N$ if all clusters are perfectly tight, and the $k$ with the highest total wins
 """
 
 # %%
-show_source(validity.score)
+show_source(alternatives.validity)
 
 figure, row = style.new_figure(1, 3, (10.5, 2.7))
 rivals = {name: count(vectors) for name, count in alternatives.ALTERNATIVES.items()}
@@ -335,7 +333,7 @@ noise = relevance.standardise(np.random.default_rng(0).normal(size=(80, 200)))
 kept_shares = {}
 for first in (0.6, 0.4, 0.1):
     run = relevance.steps(relevance.initialise(noise, np.full(200, first), 1, seed=0), noise)
-    history = np.array([relevance.relevance_of(model)[0] for model in islice(run, 501)])
+    history = np.array([model.relevance[0] for model in islice(run, 501)])
     kept_shares[f"starting from R = {first}"] = (history >= 0.5).mean(axis=1)
 
 figure, axes = style.new_figure(size=(6.5, 2.9))
@@ -367,7 +365,7 @@ the sequences come from *one* source, there is no large eigenvalue to set the no
 """
 
 # %%
-assert relevance.PRIOR.floor == 0.01
+assert relevance.VARIANCE_FLOOR == 0.01
 alike = draw(SETTINGS["one class"], seed=1000).sequences
 counts = [cluster_sequences(alike, 4, 0, preset).n_clusters for preset in (PUBLISHED, DEFAULT)]
 print("80 sequences from one source.")

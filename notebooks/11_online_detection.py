@@ -26,16 +26,14 @@ from course.showing import quoted, show_source, step_through
 from course.story import DOOR, door_clip
 from refimpl import behaviour
 from refimpl.behaviour import (
-    anomaly,
-    calibration,
     chains,
-    composite,
     detector,
     monitor,
+    online,
     patterns,
     profile,
-    recognition,
 )
+from refimpl.behaviour.additions import calibration, cusum
 from refimpl.learning import hmm
 from refimpl.plots import charts, pictures, style
 from refimpl.plots.monitoring import measures_at_onsets
@@ -71,8 +69,8 @@ certain = np.ones((2, 1, 1))  # with one state, there is nothing to choose
 paces = hmm.HMM(
     certain[:, 0], certain, certain, np.reshape([0.0, 2], (2, 1, 1, 1)), certain[..., None]
 )
-pair = composite.Composite(np.array([0.5, 0.5]), paces)
-by_hand = composite.follow(pair, np.c_[[1.1, 0.5, 0, 0]])
+pair = online.Composite(np.array([0.5, 0.5]), paces)
+by_hand = online.follow(pair, np.c_[[1.1, 0.5, 0, 0]])
 print("P(strolling), P(hurrying) after each frame:", np.exp(by_hand.log_posterior), sep="\n")
 
 assert np.allclose(by_hand.log_posterior @ [1, -1], [-0.2, 0.8, 2.8, 4.8])
@@ -102,13 +100,13 @@ def normalised_by_definition(model, pattern):
     return logsumexp(by_class, b=model.shares[:, None], axis=0) / np.arange(1, len(pattern) + 1)
 
 
-show_source(composite.Belief, composite.advance)
+show_source(online.Memory, online.advance)
 
 both = hmm.HMM.stack([DOOR, replace(DOOR, means=DOOR.means + 0.3)])
-doors, clip = composite.Composite(np.array([0.3, 0.7]), both), door_clip(100, seed=0)[0]
-belief = composite.begin(doors)
+doors, clip = online.Composite(np.array([0.3, 0.7]), both), door_clip(100, seed=0)[0]
+memory = online.begin(doors)
 for frame, slow in zip(clip, normalised_by_definition(doors, clip), strict=True):
-    belief, evidence = composite.advance(doors, belief, frame[None])
+    memory, evidence = online.advance(doors, memory, frame[None])
     assert abs(evidence.normalised[0] - slow) < 1e-10
 
 # %% [markdown]
@@ -161,7 +159,7 @@ also caps each $z_t$ at 4, so that one corrupt frame cannot fill it alone.
 """
 
 # %%
-show_source(anomaly.Cusum.levels)
+show_source(cusum.Cusum.levels)
 
 training = [door_clip(300, seed)[0] for seed in range(32)]
 training[30:] = [each + 6 for each in training[30:]]
@@ -171,7 +169,7 @@ assert door.labels.tolist() == 30 * [0] + 2 * [-1] and door.measure.cap == 4
 
 rng = np.random.default_rng(0)
 restless = np.vstack([door_clip(60, seed=1001)[0], rng.normal(5, 4, (30, 1))])
-evidence = composite.follow(door.model, restless)
+evidence = online.follow(door.model, restless)
 gains = np.minimum(door.measure.surprises(evidence), 4) - 0.5
 levels = door.measure.levels(0.0, evidence)
 by_definition = [max(gains[u:t].sum() for u in range(t + 1)) for t in range(1, len(gains) + 1)]
@@ -220,7 +218,7 @@ ONSETS = [30, 300, 3000]
 torch = rng.normal(20, 1, (40, 1))
 tests = [np.vstack([door_clip(onset, seed=1002)[0], torch]) for onset in ONSETS]
 readings = monitor.read(door, tests)
-eq16 = [-anomaly.Accumulation(rate=0.1).levels(0.0, each.evidence) for each in readings]
+eq16 = [-online.Accumulation(rate=0.1).levels(0.0, each.evidence) for each in readings]
 
 assert profile.PUBLISHED.least_accumulation == -0.2 and profile.PUBLISHED.accumulation_rate == 0.1
 assert [q[-40:].max() > 0.2 for q in eq16] == [True, False, False]
@@ -290,11 +288,11 @@ already have. By hand, the test waits for a lead of $\log 10$ = 2.3, which comes
 """
 
 # %%
-show_source(recognition.log_odds, recognition.log_ratios, recognition.likelihood_ratio_test)
+show_source(online.log_odds, online.log_ratios, online.likelihood_ratio_test)
 
 words = np.array(["strolling", "hurrying", "not yet"])  # undecided is −1, the last
-by_ratio = recognition.likelihood_ratio_test(by_hand.log_posterior, pair.shares, least_ratio=10)
-by_likelihood = recognition.maximum_likelihood(by_hand.log_posterior, pair.shares)
+by_ratio = online.likelihood_ratio_test(by_hand.log_posterior, pair.shares, least_ratio=10)
+by_likelihood = online.maximum_likelihood(by_hand.log_posterior, pair.shares)
 for name, labels in ("ML: ", by_likelihood), ("LRT:", by_ratio):
     print(name, *(f"{word:10}" for word in words[labels]))
 assert by_ratio.tolist() == [-1, -1, 0, 0]
@@ -303,9 +301,7 @@ quoted(np.log(10), "2.3")
 sizes, likelihoods = np.array([10, 3, 7]), rng.random(3)
 others = (sizes @ likelihoods - sizes * likelihoods) / (sizes.sum() - sizes)  # as in Eq. 19
 posterior = sizes * likelihoods / (sizes @ likelihoods)
-assert np.allclose(
-    recognition.log_ratios(np.log(posterior), sizes / 20), np.log(likelihoods / others)
-)
+assert np.allclose(online.log_ratios(np.log(posterior), sizes / 20), np.log(likelihoods / others))
 
 # %% [markdown]
 r"""
@@ -314,12 +310,12 @@ follow 300 strollers for 60 frames each.
 """
 
 # %%
-close = composite.Composite(pair.shares, replace(paces, means=paces.means / 4))
+close = online.Composite(pair.shares, replace(paces, means=paces.means / 4))
 strollers = rng.normal(size=(300, 60, 1))
-posteriors = np.array([composite.follow(close, each).log_posterior for each in strollers])
+posteriors = np.array([online.follow(close, each).log_posterior for each in strollers])
 answers = {
-    "maximum likelihood": recognition.maximum_likelihood(posteriors, close.shares),
-    "likelihood ratio test": recognition.likelihood_ratio_test(posteriors, close.shares, 10),
+    "maximum likelihood": online.maximum_likelihood(posteriors, close.shares),
+    "likelihood ratio test": online.likelihood_ratio_test(posteriors, close.shares, 10),
 }
 
 figure, row = style.new_figure(1, 2, (8.5, 2.7), sharey=True)
@@ -404,7 +400,7 @@ print(learnt.model.classes.transition[class_of["near-end-to-office"], :4, :5].ro
 r"""
 Now ten new visits, three of them abnormal. `behaviour.watch` would take us straight from frames to
 verdicts. We go by its steps, to see inside: find the events, cut them into patterns, describe each
-frame, and let a `Monitor` read it. A monitor is just a `Belief` and a CUSUM level.
+frame, and let a `Monitor` read it. A monitor is just a `Memory` and a CUSUM level.
 """
 
 # %%
@@ -482,10 +478,10 @@ normal = [
 ]
 log_posterior = np.vstack([evidence.log_posterior for evidence, _ in normal])
 right = np.concatenate([np.full(len(evidence.t), class_of[route]) for evidence, route in normal])
-rules = {"ML": recognition.maximum_likelihood(log_posterior, learnt.model.shares)}
+rules = {"ML": online.maximum_likelihood(log_posterior, learnt.model.shares)}
 DEFAULT_RATIO = learnt.settings.least_ratio
 for name, ratio in ("LRT at 10", 10), ("LRT at 1,000", 1e3), ("LRT at $e^{20}$", DEFAULT_RATIO):
-    rules[name] = recognition.likelihood_ratio_test(log_posterior, learnt.model.shares, ratio)
+    rules[name] = online.likelihood_ratio_test(log_posterior, learnt.model.shares, ratio)
 
 decisions = np.array(list(rules.values()))
 undecided, correct = (decisions == -1).mean(axis=1), (decisions == right).mean(axis=1)
@@ -517,7 +513,7 @@ the model, and show it a visitor who goes that way.
 # %%
 ROUTE = "office-to-near-end"
 rest = np.flatnonzero(np.arange(learnt.n_classes) != class_of[ROUTE])
-fewer = composite.Composite(np.full(len(rest), 1 / len(rest)), learnt.model.classes[rest])
+fewer = online.Composite(np.full(len(rest), 1 / len(rest)), learnt.model.classes[rest])
 forgetful = replace(
     learnt, model=fewer, measure=replace(learnt.measure, means=learnt.measure.means[rest])
 )

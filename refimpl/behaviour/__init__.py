@@ -1,7 +1,7 @@
 """Xiang and Gong's behaviour profiling, from pixels to alarms. `refimpl.stream` explains the names.
 
 Read `events`, `event_classes` and `segmentation` for their section III, `profile` for section IV
-and `monitor` for section V. `detector` and `watching` put those together. The default preset adds
+and `online` for section V. `detector` and `watching` put those together. The default preset adds
 `handovers`, `outlines`, `chains`, `traffic` and `routes`.
 """
 

@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array, Indices, Mask
-from refimpl.behaviour import composite, recognition
+from refimpl.behaviour import online
+from refimpl.behaviour.online import UNDECIDED
 from refimpl.behaviour.profile import Profile
-from refimpl.behaviour.recognition import UNDECIDED
 from refimpl.learning import checks
 
 
@@ -36,7 +36,7 @@ class Readings(NamedTuple):
     alarm: Mask  # (T,)
     label: Indices  # (T,)
     peak: float  # the highest score after the warm-up, or −inf: a score for the whole pattern
-    evidence: composite.Evidence
+    evidence: online.Evidence
 
 
 class Monitor:
@@ -44,7 +44,7 @@ class Monitor:
 
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
-        self.belief = composite.begin(profile.model)
+        self.memory = online.begin(profile.model)
         self.level = 0.0
 
     def update(self, frame: ArrayLike) -> Reading:
@@ -59,13 +59,13 @@ class Monitor:
             raise ValueError(
                 f"a frame has {data.shape[1]} features, but the profile has {profile.n_features}"
             )
-        self.belief, evidence = composite.advance(profile.model, self.belief, data)
+        self.memory, evidence = online.advance(profile.model, self.memory, data)
         levels = profile.measure.levels(self.level, evidence)
         self.level = float(levels[-1])
         score = profile.measure.scores(levels, evidence.t)
         judged = np.where(evidence.t > profile.warm_up, score, -np.inf)
         alarm = judged > profile.threshold  # Eq. 17
-        label = recognition.likelihood_ratio_test(
+        label = online.likelihood_ratio_test(
             evidence.log_posterior, profile.model.shares, profile.settings.least_ratio
         )
         return Readings(score, alarm, np.where(alarm, UNDECIDED, label), judged.max(), evidence)

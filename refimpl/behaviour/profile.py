@@ -16,15 +16,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array, Indices, Seed
-from refimpl.behaviour import anomaly, calibration, composite
-from refimpl.behaviour.rarity import RARE, Rarity, renumbered
+from refimpl.behaviour import online
+from refimpl.behaviour.additions import calibration
+from refimpl.behaviour.additions.cusum import Cusum, fit_cusum
+from refimpl.behaviour.additions.rarity import RARE, Rarity, renumbered
 from refimpl.clustering import affinity, pipeline
-from refimpl.clustering.modelling import PLAIN, Modelling
+from refimpl.clustering.additions.modelling import PLAIN, Modelling
 from refimpl.learning import checks
 
 CLASS_MODELLING = Modelling(relative_floor=0.05, shrinkage=1.0, tolerance=1e-3)
 FINAL_STARTS = 3  # a worse optimum than the held-out models found would raise false alarms
 TRIMMING_ROUNDS = 2  # rare patterns that resemble each other come to light a few at a time
+
+Measure = online.Accumulation | Cusum
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,8 @@ PUBLISHED = Settings(
 @dataclass(frozen=True)
 class Profile:
     settings: Settings
-    model: composite.Composite
-    measure: anomaly.Measure
+    model: online.Composite
+    measure: Measure
     threshold: float  # a higher score is an alarm
     labels: Indices  # (N,)  the class of each training pattern, or RARE
 
@@ -77,10 +81,10 @@ class Profile:
         return self.settings.warm_up_per_feature * self.n_features
 
 
-class Alarm(NamedTuple):
+class AlarmRule(NamedTuple):
     """When to raise one, and the training labels that this was settled on."""
 
-    measure: anomaly.Measure
+    measure: Measure
     threshold: float
     labels: Indices
 
@@ -98,22 +102,20 @@ def discover(patterns: list[Array], n_states: int, seed: Seed, settings: Setting
 
 def fixed_alarm(
     patterns: list[Array], labels: Indices, fitter: calibration.Fitter, settings: Settings
-) -> Alarm:
+) -> AlarmRule:
     """Eq. 16 and 17, which take nothing from the data."""
-    measure = anomaly.Accumulation(settings.accumulation_rate)
-    return Alarm(measure, -settings.least_accumulation, labels)
+    measure = online.Accumulation(settings.accumulation_rate)
+    return AlarmRule(measure, -settings.least_accumulation, labels)
 
 
 def held_out_alarm(
     patterns: list[Array], labels: Indices, fitter: calibration.Fitter, settings: Settings
-) -> Alarm:
+) -> AlarmRule:
     """CUSUM, fitted to held-out patterns. Those that peak far above the rest become RARE."""
     for _ in range(TRIMMING_ROUNDS):
         held = calibration.hold_out(patterns, labels, fitter)
         indices, evidence = np.array(list(held)), list(held.values())
-        cusum = anomaly.fit_cusum(
-            evidence, labels[indices], labels.max() + 1, settings.surprise_cap
-        )
+        cusum = fit_cusum(evidence, labels[indices], labels.max() + 1, settings.surprise_cap)
         peaks = np.array([cusum.levels(0.0, each).max() for each in evidence])
         # A normal peak grows like log T, and one bad frame is no sign of a rare pattern.
         handicaps = np.log([cusum.longest / len(each.t) for each in evidence])
@@ -124,10 +126,10 @@ def held_out_alarm(
         if not odd.any():
             break
     threshold = calibration.gumbel_threshold(peaks[~odd], settings.false_alarm_rate)
-    return Alarm(cusum, max(threshold, cusum.cap), labels)
+    return AlarmRule(cusum, max(threshold, cusum.cap), labels)
 
 
-ALARMS: dict[str, Callable[[list[Array], Indices, calibration.Fitter, Settings], Alarm]] = {
+ALARMS: dict[str, Callable[[list[Array], Indices, calibration.Fitter, Settings], AlarmRule]] = {
     "accumulation": fixed_alarm,
     "cusum": held_out_alarm,
 }
@@ -166,5 +168,5 @@ def fit(
     )
     thorough = replace(settings.modelling, n_starts=max(settings.modelling.n_starts, FINAL_STARTS))
     classes = thorough.fit(calibration.members(patterns, kept), n_states, prior, seed)
-    model = composite.Composite(calibration.shares(kept), classes)
+    model = online.Composite(calibration.shares(kept), classes)
     return Profile(settings, model, measure, threshold, kept)

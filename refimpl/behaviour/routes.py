@@ -17,9 +17,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array, Indices
-from refimpl.behaviour import anomaly, calibration, chains, composite, monitor, profile
-from refimpl.behaviour.rarity import RARE
-from refimpl.behaviour.recognition import maximum_a_posteriori
+from refimpl.behaviour import chains, monitor, online, profile
+from refimpl.behaviour.additions import calibration
+from refimpl.behaviour.additions.cusum import ALLOWANCE, Cusum
+from refimpl.behaviour.additions.rarity import RARE
+from refimpl.behaviour.online import maximum_a_posteriori
 from refimpl.behaviour.traffic import Traffic, common_routes
 
 BLUR = (3.0, 3.0, 1.25, 10.0, 4.0, 1.25)  # deviations that are added to each state's
@@ -57,13 +59,13 @@ def fit_classes(patterns: list[Array], labels: Indices, settings: Settings) -> p
     fitter = partial(chains.fit, n_states=n_states, blur=np.array(settings.blur))
     held_out = calibration.hold_out(patterns, labels, fitter).values()
     usual = np.median(np.concatenate([evidence.latest for evidence in held_out]))
-    unit = settings.allowance / anomaly.ALLOWANCE  # nats in one unit of the score
+    unit = settings.allowance / ALLOWANCE  # nats in one unit of the score
     lengths = [len(pattern) for pattern in patterns]
-    cusum = anomaly.Cusum(np.full(labels.max() + 1, usual), unit, settings.cap / unit, max(lengths))
+    cusum = Cusum(np.full(labels.max() + 1, usual), unit, settings.cap / unit, max(lengths))
     peaks = [cusum.levels(0.0, evidence).max() for evidence in held_out]
     least = settings.least_threshold * min(1, float(np.median(lengths)) / settings.full_length)
     threshold = max(float(np.quantile(peaks, settings.quantile)), least / unit)
-    model = composite.Composite(calibration.shares(labels), fitter(groups))
+    model = online.Composite(calibration.shares(labels), fitter(groups))
     recognising = replace(profile.DEFAULT, least_ratio=math.exp(settings.least_lead))
     return profile.Profile(recognising, model, cusum, threshold, labels)
 

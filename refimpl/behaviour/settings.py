@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from refimpl.behaviour import profile, routes
-from refimpl.clustering.modelling import PLAIN
+from refimpl.clustering.additions.modelling import PLAIN
 from refimpl.vision import background
 from refimpl.vision.background import BackgroundSettings
 

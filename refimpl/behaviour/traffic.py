@@ -22,8 +22,8 @@ from scipy.spatial.distance import squareform
 
 from refimpl.arrays import Array, Indices, Mask
 from refimpl.behaviour import chains
-from refimpl.behaviour.rarity import RARE, renumbered
-from refimpl.clustering import affinity, spectral
+from refimpl.behaviour.additions.rarity import RARE, renumbered
+from refimpl.clustering import self_tuning, spectral
 
 OUTSET = 4  # frames, whose mean is where a pattern began
 BUSY = 0.75  # a route is busy if this share of the patterns is on routes that are no busier
@@ -106,7 +106,9 @@ def common_together(paths: Array, members: Mask, traffic: Traffic) -> Mask:
 
 def reaches(distances: Array, traffic: Traffic) -> Array:
     """(N,): how far each pattern must look to find a few others."""
-    return affinity.local_scales(distances, max(1, round(traffic.neighbour_share * len(distances))))
+    return self_tuning.local_scales(
+        distances, max(1, round(traffic.neighbour_share * len(distances)))
+    )
 
 
 def strays(distances: Array, members: Mask, traffic: Traffic) -> Mask:

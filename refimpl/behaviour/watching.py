@@ -14,7 +14,7 @@ from refimpl.behaviour.detector import Model, describe
 from refimpl.behaviour.events import relative_boxes, scene_events
 from refimpl.behaviour.handovers import centres
 from refimpl.behaviour.monitor import Monitor, Reading
-from refimpl.behaviour.recognition import UNDECIDED
+from refimpl.behaviour.online import UNDECIDED
 from refimpl.learning import gmm
 from refimpl.stream import Box, Frame, Verdict, View
 from refimpl.vision.blobs import Blobs

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
 
 from refimpl.arrays import Array, Indices
-from refimpl.clustering import affinity, spectral
+from refimpl.clustering import self_tuning, spectral
 
 NEIGHBOURS = (9, 6, 4, 2)
 
@@ -34,7 +34,7 @@ def ward_labels(vectors: Array) -> Indices:
 
 def at_rank(distances: Array, max_clusters: int, resolution: float, neighbour: int) -> Eigengap:
     """The grouping at one neighbour rank."""
-    weights = affinity.locally_scaled(distances, neighbour, resolution)
+    weights = self_tuning.locally_scaled(distances, neighbour, resolution)
     spectrum = spectral.largest(spectral.normalise(weights), max_clusters + 1)
     gaps = -np.diff(spectrum.values)
     labels = ward_labels(spectrum.vectors[:, : gaps.argmax() + 1])
@@ -42,7 +42,7 @@ def at_rank(distances: Array, max_clusters: int, resolution: float, neighbour: i
 
 
 def cluster(
-    distances: Array, max_clusters: int, resolution: float = affinity.SMALLEST_SCALE
+    distances: Array, max_clusters: int, resolution: float = self_tuning.SMALLEST_SCALE
 ) -> Eigengap:
     """From (N, N) distances to between 1 and `max_clusters` groups, which must be under N.
 

@@ -14,13 +14,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array, Indices, Seed
-from refimpl.clustering import eigengap, mixtures, relevance, spectral
-from refimpl.clustering.affinity import distances, likelihood_affinity, resolution, without_overfit
-from refimpl.clustering.modelling import CAUTIOUS, PLAIN, Modelling
+from refimpl.clustering import eigengap, relevance
+from refimpl.clustering.additions.modelling import CAUTIOUS, PLAIN, Modelling
+from refimpl.clustering.additions.overfit import resolution, without_overfit
+from refimpl.clustering.affinity import distances, likelihood_affinity
+from refimpl.clustering.relevance import Relevant
 from refimpl.learning import checks, hmm
 
 MOST_SEQUENCES = 4000  # time and memory grow with the square of the count
-NULL_EIGENVALUE = 1e-9  # of the largest; below it, as with repeated sequences, a vector is noise
 
 
 @dataclass(frozen=True)
@@ -35,16 +36,6 @@ DEFAULT = Settings()
 PUBLISHED = Settings(PLAIN, "relevance", sequences_per_cluster=5)
 
 
-class Relevant(NamedTuple):
-    """The steps of the published method."""
-
-    labels: Indices  # (N,)
-    spectrum: spectral.Spectrum  # the K_m largest of Eq. 7's matrix
-    relevance: Array  # (K_m,)  R of Eq. 12
-    kept: Indices  # the eigenvectors that pass Eq. 13, from 0
-    bics: Array  # entry k − 1 is for k groups
-
-
 class Clustering(NamedTuple):
     labels: Indices  # (N,)  from 0, the largest group first
     n_clusters: int
@@ -55,12 +46,7 @@ class Clustering(NamedTuple):
 
 def by_relevance(affinity: Array, lengths: Indices, max_clusters: int, seed: Seed) -> Relevant:
     """Sections IV-B to IV-D, which take no account of the lengths."""
-    spectrum = spectral.largest_in_magnitude(spectral.normalise(affinity), max_clusters)
-    scores = relevance.learn(*spectrum, seed)
-    defined = np.abs(spectrum.values) > NULL_EIGENVALUE * abs(spectrum.values[0])
-    kept = np.flatnonzero(defined & (scores >= relevance.LEAST_RELEVANCE))
-    labels, bics = mixtures.choose_by_bic(spectrum.vectors[:, kept], max_clusters)
-    return Relevant(labels, spectrum, scores, kept, bics)
+    return relevance.cluster(affinity, max_clusters, seed)
 
 
 def by_eigengap(

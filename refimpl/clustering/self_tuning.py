@@ -1,7 +1,13 @@
-"""Self-tuning spectral clustering (Zelnik-Manor and Perona, 2004): the count from a rotation.
+"""Self-tuning spectral clustering (Zelnik-Manor and Perona, 2004): it finds scale and count.
 
-With C well separated groups, the top C eigenvectors X (N, C) are a rotation away from a matrix
-Z = X R with one non-zero in each row, in the column of that item's group. The cost
+Local scaling turns distances d into graph weights. Each item's scale σ_i is the distance to its
+7th neighbour, so tight and loose groups look alike:
+
+    W_ij = exp(−d_ij² / σ_i σ_j)
+
+The count comes from a rotation. With C well separated groups, the top C eigenvectors X (N, C) of
+the normalised W are a rotation away from a matrix Z = X R with one non-zero in each row, in the
+column of that item's group. The cost
 
     J = Σ_i Σ_j Z_ij² / max_j Z_ij²
 
@@ -9,7 +15,8 @@ is N for such a Z and more for any other. So find the best rotation for each C, 
 that aligns best. A row's length cancels in J, which for unit rows is Σ_i 1 / max_j Z_ij².
 
 The rotation is made of Givens angles, one for each pair of axes. The paper moves them by gradient
-descent. Here each also divides by its curvature, which needs no step size and far fewer steps.
+descent. Here each slope is also divided by its curvature, which is Newton's method: the cost is
+the same, but there is no learning rate to choose.
 """
 
 from collections.abc import Iterator
@@ -23,9 +30,12 @@ from refimpl.arrays import Array, Indices
 from refimpl.clustering import spectral
 from refimpl.learning import checks
 
+NEIGHBOUR = 7  # the paper's choice
+SMALLEST_SCALE = 1e-6  # in the distances' units; identical items would have a scale of 0
+LARGEST_EXPONENT = 50.0  # a lone outlier keeps a weight whose square root survives rounding
 QUALITY_TOLERANCE = 0.001  # counts whose quality is this near the best are equally good
 LEAST_GAIN = 1e-5  # in J per item
-MAX_STEPS = 100
+MAX_STEPS = 100  # for each count
 STEP_SIZES = (1.0, 0.5, 0.25, 0.125)  # tried in turn until the cost falls
 
 
@@ -42,8 +52,32 @@ class SelfTuning(NamedTuple):
     qualities: Array  # of each
 
 
+def local_scales(
+    distances: Array, neighbour: int = NEIGHBOUR, smallest: float = SMALLEST_SCALE
+) -> Array:
+    """σ_i for each item.
+
+    distances   (N, N)
+    neighbour   the rank of the neighbour whose distance is the scale; at most the farthest
+    smallest    no scale is less than this
+    """
+    checks.at_least_one(neighbour=neighbour)
+    rank = min(neighbour, len(distances) - 1)  # rank 0 is the item itself
+    return np.maximum(np.partition(distances, rank, axis=1)[:, rank], smallest)
+
+
+def locally_scaled(
+    distances: Array, neighbour: int = NEIGHBOUR, smallest: float = SMALLEST_SCALE
+) -> Array:
+    """W_ij = exp(−d_ij² / σ_i σ_j), with W_ii = 0. The parameters are those of `local_scales`."""
+    scales = local_scales(distances, neighbour, smallest)
+    weights = np.exp(-np.minimum(distances**2 / np.outer(scales, scales), LARGEST_EXPONENT))
+    np.fill_diagonal(weights, 0)
+    return weights
+
+
 def cost(rotated: Array) -> float:
-    """J: N if every row lies along an axis, and N·C at worst."""
+    """J of an (N, C) matrix Z. It is N if every row lies along an axis, and N·C at worst."""
     return float((1 / (spectral.unit_rows(rotated) ** 2).max(axis=1)).sum())
 
 
@@ -114,8 +148,11 @@ def from_eigenvectors(vectors: Array) -> SelfTuning:
 def cluster(affinity: ArrayLike, max_clusters: int) -> SelfTuning:
     """From a locally scaled (N, N) affinity to between 2 and `max_clusters` groups.
 
-    One eigenvector is always aligned, so the method cannot say that there is just one group.
-    So are all N, so `max_clusters` should be well below N; N − 1 is the most that is tried.
+    affinity       graph weights, as from `locally_scaled`
+    max_clusters   the largest count to try. Keep it well below N, since N eigenvectors can always
+                   be aligned perfectly.
+
+    A single eigenvector is always aligned too, so the method cannot find just one group.
     """
     weights = spectral.checked_weights(affinity)
     checks.at_least_one(max_clusters=max_clusters)

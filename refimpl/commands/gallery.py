@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from refimpl.behaviour import Model
-from refimpl.behaviour.rarity import RARE
+from refimpl.behaviour.additions.rarity import RARE
 from refimpl.behaviour.watching import class_name
 from refimpl.commands.scanning import watch_clip
 from refimpl.files.atomic import replacing

@@ -63,7 +63,7 @@ def cluster_segments(models: hmm.HMM, features: Sequence[Array]) -> Indices:
         return np.zeros(len(features), int)
     distances = affinity.distances(affinity.likelihood_affinity(models, features))
     most = min(MOST_CLUSTERS, 3 * len(features) // 4)  # nearly N eigenvectors always align
-    return self_tuning.cluster(affinity.locally_scaled(distances), most).labels
+    return self_tuning.cluster(self_tuning.locally_scaled(distances), most).labels
 
 
 def fit(features: Sequence[Array], settings: BankSettings, seed: int) -> Bank:

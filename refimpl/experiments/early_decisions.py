@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 import numpy as np
 
 from refimpl.arrays import Array
-from refimpl.behaviour import composite, profile, recognition
+from refimpl.behaviour import online, profile
 from refimpl.experiments.form import Claim, Outcome, Plate, Table, seeds
 from refimpl.parallel import map_jobs
 from refimpl.plots.monitoring import decisions_over_time
@@ -28,15 +28,15 @@ def trial(seed: int) -> Array:
     )
     fitted = profile.fit(training, 2 * N_STATES, seed, profile.PUBLISHED, labels)
     shares, least_ratio = fitted.model.shares, fitted.settings.least_ratio
-    log_posterior = np.array([composite.follow(fitted.model, each).log_posterior for each in test])
+    log_posterior = np.array([online.follow(fitted.model, each).log_posterior for each in test])
     decisions = np.array(
         [
-            recognition.maximum_likelihood(log_posterior, shares),
-            recognition.maximum_a_posteriori(log_posterior),
-            recognition.likelihood_ratio_test(log_posterior, shares, least_ratio),
+            online.maximum_likelihood(log_posterior, shares),
+            online.maximum_a_posteriori(log_posterior),
+            online.likelihood_ratio_test(log_posterior, shares, least_ratio),
         ]
     )  # (rules, patterns, T)
-    right, undecided = decisions == labels[:, None], decisions == recognition.UNDECIDED
+    right, undecided = decisions == labels[:, None], decisions == online.UNDECIDED
     return np.stack([~right & ~undecided, undecided, right], axis=1).mean(axis=2)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from refimpl.arrays import Array
-from refimpl.behaviour import anomaly, profile
+from refimpl.behaviour import online, profile
 from refimpl.behaviour.monitor import Readings, read
 from refimpl.experiments.form import Claim, Outcome, Plate, Table, seeds
 from refimpl.learning import hmm
@@ -63,7 +63,7 @@ def shifted(source: Source, nats: float, rng: np.random.Generator) -> Source:
 def with_equation_16(fitted: profile.Profile) -> profile.Profile:
     """The same model, watched by the published measure."""
     settings = profile.PUBLISHED
-    measure = anomaly.Accumulation(settings.accumulation_rate)
+    measure = online.Accumulation(settings.accumulation_rate)
     threshold = -settings.least_accumulation
     return replace(fitted, settings=settings, measure=measure, threshold=threshold)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from refimpl.arrays import Indices
-from refimpl.behaviour import event_classes, monitor, recognition
+from refimpl.behaviour import event_classes, monitor, online
 from refimpl.behaviour.detector import describe
 from refimpl.behaviour.events import pooled
 from refimpl.behaviour.watching import event_boxes
@@ -86,7 +86,7 @@ def trace(
     readings = {way: monitor.read(fitted, [rows])[0] for way, fitted in profiles.items()}
     fitted, reading = profiles[UNLABELLED], readings[UNLABELLED]
     kind_of = class_kinds(fitted.labels, kinds[found.owners[trial.training[found.owners]]])
-    likeliest = recognition.maximum_likelihood(reading.evidence.log_posterior, fitted.model.shares)
+    likeliest = online.maximum_likelihood(reading.evidence.log_posterior, fitted.model.shares)
     rules = {"likelihood ratio test": reading.label, "maximum likelihood": likeliest}
     sign, measure = (-1, "Q_t") if preset == "published" else (1, "CUSUM")
     return plots.Trace(

@@ -15,9 +15,9 @@ from scipy.spatial.distance import cdist
 
 from refimpl.arrays import Array, Indices, Mask
 from refimpl.behaviour import DEFAULT, Settings, event_classes, monitor, profile
+from refimpl.behaviour.additions.rarity import RARE, renumbered
 from refimpl.behaviour.detector import describe, fit_profile
-from refimpl.behaviour.rarity import RARE, renumbered
-from refimpl.behaviour.recognition import UNDECIDED
+from refimpl.behaviour.online import UNDECIDED
 from refimpl.learning.gmm import GMM
 from refimpl.stream import View
 from refimpl.vision.blobs import Blobs

@@ -15,6 +15,7 @@ from refimpl.behaviour.detector import describe
 from refimpl.behaviour.settings import Segmentation
 from refimpl.clustering import pipeline
 from refimpl.clustering.alternatives import ALTERNATIVES
+from refimpl.clustering.relevance import Relevant
 from refimpl.experiments import scene_plates, scene_scores
 from refimpl.experiments.form import FIRST_SEED, Claim, Outcome, Plate, Table, seeds
 from refimpl.experiments.scene_recording import PRESETS, TRUE, Pieces, Recording, cut, record
@@ -143,7 +144,7 @@ def clustering(recording: Recording, found: Found, first: Trial) -> Picture | No
         return None
     rows = [describe(p, first.classes["published"], recording.view, found.settings) for p in pieces]
     *_, affinity, steps = pipeline.cluster_sequences(rows, None, FIRST_SEED, settings)
-    assert isinstance(steps, pipeline.Relevant)
+    assert isinstance(steps, Relevant)
     others = {name: count(steps.spectrum.vectors) for name, count in ALTERNATIVES.items()}
     return published_steps(affinity, steps, others)
 

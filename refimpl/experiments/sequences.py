@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from refimpl.arrays import Array, Indices
-from refimpl.clustering import PUBLISHED, cluster_sequences, pipeline
+from refimpl.clustering import PUBLISHED, cluster_sequences
 from refimpl.clustering.agreement import accuracy
 from refimpl.clustering.alternatives import ALTERNATIVES, Count
+from refimpl.clustering.relevance import Relevant
 from refimpl.experiments.form import Claim, Outcome, Plate, Table, seeds
 from refimpl.learning.bic import hmm_parameters
 from refimpl.parallel import map_jobs
@@ -28,7 +29,7 @@ PAPER_COUNTS = dict(zip([PROPOSED, *ALTERNATIVES], [4, 2, 5, 3], strict=True))
 class Trial(NamedTuple):
     truth: Indices
     affinity: Array
-    steps: pipeline.Relevant
+    steps: Relevant
     alternatives: dict[str, Count]
 
     def counts(self) -> dict[str, int]:
@@ -41,7 +42,7 @@ def trial(seed: int) -> Trial:
     """One draw of the experiment."""
     sequences, truth, _ = draw(seed=seed)
     *_, affinity, steps = cluster_sequences(sequences, N_STATES, seed, PUBLISHED)
-    assert isinstance(steps, pipeline.Relevant)
+    assert isinstance(steps, Relevant)
     alternatives = {name: count(steps.spectrum.vectors) for name, count in ALTERNATIVES.items()}
     return Trial(truth, affinity, steps, alternatives)
 

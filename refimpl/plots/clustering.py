@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from refimpl.arrays import Array, Indices
 from refimpl.clustering import relevance, spectral
 from refimpl.clustering.alternatives import Count
-from refimpl.clustering.pipeline import Relevant
+from refimpl.clustering.relevance import Relevant
 from refimpl.plots import style
 
 GROUPS_PER_ROW = 6

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import gumbel_r
 
-from refimpl.behaviour import calibration
+from refimpl.behaviour.additions import calibration
 from refimpl.learning.hmm import HMM
 
 

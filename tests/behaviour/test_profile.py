@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from refimpl.behaviour import profile
+from refimpl.behaviour.additions.rarity import RARE
 from refimpl.behaviour.monitor import Monitor, read
-from refimpl.behaviour.rarity import RARE
-from refimpl.behaviour.recognition import UNDECIDED
+from refimpl.behaviour.online import UNDECIDED
 from refimpl.clustering.agreement import accuracy
 from refimpl.files.models import load_model, save_model
 from synthetic.sequences import OUTLIER, Setting, draw, sample
@@ -88,7 +88,7 @@ def test_a_bad_frame_is_refused_and_a_wild_one_survived(either):
         monitor.update([0, 0])
     with pytest.raises(ValueError, match="is nan"):
         monitor.update([0, np.nan, 0, 0])
-    assert monitor.belief.t == 0
+    assert monitor.memory.t == 0
     assert np.isfinite([monitor.update(4 * [value]).score for value in (1e100, 0)]).all()
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from refimpl.behaviour.rarity import RARE, Rarity
+from refimpl.behaviour.additions.rarity import RARE, Rarity
 
 
 def test_far_out_values():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from refimpl.behaviour import chains, monitor, routes
-from refimpl.behaviour.rarity import RARE
+from refimpl.behaviour.additions.rarity import RARE
 from refimpl.learning import hmm
 from tests.behaviour.scenes import walk
 

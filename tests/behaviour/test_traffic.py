@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from refimpl.behaviour import traffic
-from refimpl.behaviour.rarity import RARE
+from refimpl.behaviour.additions.rarity import RARE
 from tests.behaviour.scenes import walk
 
 EAST, SOUTH, BEND = [(0, 10), (100, 10)], [(20, 0), (20, 90)], [(100, 80), (60, 50), (60, 0)]

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
+LINE = np.abs(np.subtract.outer([0.0, 1, 3], [0.0, 1, 3]))
+
 
 def blobs(sizes, seed=0):
     """The distances between points in well separated blobs, and the blob of each."""

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from refimpl.clustering import DEFAULT, PUBLISHED, Settings, pipeline
-from refimpl.clustering.modelling import Modelling, usual_range
+from refimpl.clustering.additions.modelling import Modelling, usual_range
 
 
 def test_the_usual_range_leaves_out_a_wild_sequence_feature_by_feature():

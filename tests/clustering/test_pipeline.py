@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from refimpl.clustering import DEFAULT, PUBLISHED, cluster_sequences, pipeline
+from refimpl.clustering.additions.modelling import Modelling
 from refimpl.clustering.agreement import accuracy, adjusted_rand_index
-from refimpl.clustering.modelling import Modelling
 from synthetic.sequences import Setting, draw
 from tests.clustering.graphs import levels
 

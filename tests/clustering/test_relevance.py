@@ -6,7 +6,6 @@ from hypothesis import given
 from scipy.stats import norm
 
 from refimpl.clustering import relevance
-from refimpl.learning import gmm
 from tests.learning.examples import seeds
 
 
@@ -20,27 +19,32 @@ def test_eigenvalues_are_scaled_by_magnitude():
     assert relevance.scaled_eigenvalues(np.array([2.0])).tolist() == [1]
 
 
-def test_one_step_follows_the_formulas():
+def joint(model, elements):
+    """The three terms of p(e) at each element, by the definition."""
+    r, weights, means, variances = (part[0, 0] for part in model)
+    densities = norm.pdf(elements.T, [0, *means], np.sqrt([1, *variances]))
+    return np.array([1 - r, *(r * weights)]) * densities
+
+
+def test_one_step_is_that_of_a_mixture_whose_first_gaussian_is_put_back():
     model, elements = start(0)
-    first, second = (step[0, 0] for step in islice(relevance.steps(model, elements), 2))
-    assert relevance.relevance_of(first) == pytest.approx(0.6)
-    e = elements[0]
-    joint = first.weights * norm.pdf(e, first.means[:, 0], np.sqrt(first.covariances[:, 0]))
-    h = joint / joint.sum(axis=1, keepdims=True)
-    means = (h * e).sum(axis=0) / h.sum(axis=0)
-    variances = (h * (e - means) ** 2).sum(axis=0) / h.sum(axis=0)
-    assert relevance.relevance_of(second) == pytest.approx(1 - h[:, 0].mean())
-    np.testing.assert_allclose(second.means[:, 0], [0, *means[1:]])
-    np.testing.assert_allclose(second.covariances[:, 0], [1, *variances[1:]])
-    pair = np.log(joint[:, 1:].sum(axis=1) / 0.6).sum()
-    assert relevance.log_likelihood_if_relevant(first, e) == pytest.approx(pair)
+    first, second = islice(relevance.steps(model, elements), 2)
+    assert first.relevance == pytest.approx(0.6)
+    terms = joint(first, elements)
+    h = terms / terms.sum(axis=1, keepdims=True)
+    means = np.average(elements.T.repeat(3, axis=1), axis=0, weights=h)
+    variances = np.average((elements.T - means) ** 2, axis=0, weights=h)
+    r, weights, *gaussians = (part[0, 0] for part in second)
+    np.testing.assert_allclose([1 - r, *(r * weights)], h.mean(axis=0))
+    np.testing.assert_allclose(gaussians, [means[1:], variances[1:]])
 
 
 @given(seeds)
 def test_no_step_lowers_the_likelihood(seed):
     model, elements = start(seed)
     steps = islice(relevance.steps(model, elements), 10)
-    assert np.diff([gmm.e_step(step, elements)[1].sum() for step in steps]).min() > -1e-9
+    totals = [np.log(joint(step, elements).sum(axis=1)).sum() for step in steps]
+    assert np.diff(totals).min() > -1e-9
 
 
 def test_two_heaps_are_relevant_and_one_is_not_but_the_ends_are_fixed():

@@ -5,8 +5,8 @@ from scipy.spatial.distance import cdist
 from scipy.stats import ortho_group
 
 from refimpl.clustering import self_tuning
-from refimpl.clustering.affinity import locally_scaled
-from tests.clustering.graphs import blobs
+from refimpl.clustering.self_tuning import locally_scaled
+from tests.clustering.graphs import LINE, blobs
 from tests.learning.examples import seeds
 
 
@@ -60,3 +60,20 @@ def test_zelnik_manor_and_peronas_sets_get_their_count(real_data, number):
     rows = table[table[:, 0] == number]
     weights = locally_scaled(cdist(rows[:, 2:], rows[:, 2:]))
     assert self_tuning.cluster(weights, 10).n_clusters == rows[0, 1]
+
+
+def test_local_scales():
+    assert self_tuning.local_scales(LINE, 1).tolist() == [1, 1, 2]
+    assert self_tuning.local_scales(LINE).tolist() == [3, 2, 3]
+    assert self_tuning.local_scales(LINE, 1, smallest=1.5).tolist() == [1.5, 1.5, 2]
+
+
+def test_locally_scaled_weights():
+    expected = np.exp(-np.array([[np.inf, 1, 4.5], [1, np.inf, 2], [4.5, 2, np.inf]]))
+    np.testing.assert_allclose(self_tuning.locally_scaled(LINE, 1), expected)
+
+
+def test_an_outlier_beside_identical_items_keeps_some_weight():
+    weights = self_tuning.locally_scaled(np.array([[0.0, 0, 9], [0, 0, 9], [9, 9, 0]]), 1)
+    assert weights[0, 1] == 1
+    assert 0 < weights[2, 0] < 1e-20

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from refimpl.arrays import Array, Indices
-from refimpl.clustering import affinity, spectral
+from refimpl.clustering import affinity, self_tuning, spectral
 from refimpl.learning import hmm
 from refimpl.verify.definition import Case, Operation
 from refimpl.verify.operations import drawing
@@ -43,7 +43,7 @@ def locally_scaled_affinity(distances: Array, neighbour: int) -> Array:
 
     σ_i is the distance from item i to its neighbour of the given rank; rank 1 is the nearest other.
     """
-    return affinity.locally_scaled(distances, neighbour)
+    return self_tuning.locally_scaled(distances, neighbour)
 
 
 def normalised_affinity(affinity: Array) -> Array:

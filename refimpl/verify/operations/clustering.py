@@ -5,6 +5,8 @@ import numpy as np
 from refimpl.arrays import Array, Indices
 from refimpl.clustering import relevance, self_tuning
 from refimpl.learning import gmm
+from refimpl.learning.prior import Prior
+from refimpl.learning.probability import normalise
 from refimpl.verify.definition import Answer, Arguments, Case, Equivalence, Operation
 from refimpl.verify.operations import drawing
 
@@ -19,9 +21,10 @@ def relevance_step(
     This is a round for a mixture of three Gaussians, except that the first stays at N(0, 1) and
     that no variance falls below 0.01.
     """
-    steps = relevance.steps(gmm.GMM(weights, means[:, None], variances[:, None]), elements[:, None])
-    _, new = next(steps), next(steps)
-    return new.weights, new.means[:, 0], new.covariances[:, 0]
+    pair = normalise(weights[1:], if_none=0.5)
+    model = relevance.Parameters(1 - weights[0], pair, means[1:], variances[1:])
+    r, pair, means, variances = relevance.m_step(model, elements, relevance.e_step(model, elements))
+    return np.r_[1 - r, r * pair], np.r_[0, means], np.r_[1, variances]
 
 
 def rotation_cost(rotated: Array) -> float:
@@ -87,7 +90,8 @@ def grouping_cases() -> list[Case]:
 
 
 def plain_em(w: Array, m: Array, v: Array, e: Array) -> tuple[Array, Array, Array]:
-    steps = gmm.steps(gmm.GMM(w, m[:, None], v[:, None]), e[:, None], relevance.PRIOR)
+    prior = Prior(floor=relevance.VARIANCE_FLOOR)
+    steps = gmm.steps(gmm.GMM(w, m[:, None], v[:, None]), e[:, None], prior)
     _, new = next(steps), next(steps).model
     return new.weights, new.means[:, 0], new.covariances[:, 0]
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from refimpl.arrays import Array
-from refimpl.behaviour import composite, recognition
-from refimpl.behaviour.anomaly import Accumulation
+from refimpl.behaviour import online
+from refimpl.behaviour.online import Accumulation
 from refimpl.crowd.local_analysis import edge_filter
 from refimpl.learning import hmm
 from refimpl.learning.probability import bayes
@@ -20,8 +20,8 @@ def composite_log_likelihood(shares: Array, *arguments: Array) -> Array:
 
     l_t = log [Σ_k N_k/N · P(first t frames | B_k)] / t,    t = 1..T
     """
-    model = composite.Composite(shares, stacked(*arguments[:-1]))
-    return composite.follow(model, arguments[-1]).normalised
+    model = online.Composite(shares, stacked(*arguments[:-1]))
+    return online.follow(model, arguments[-1]).normalised
 
 
 def anomaly_measure(rate: float, normalised: Array) -> Array:
@@ -31,7 +31,7 @@ def anomaly_measure(rate: float, normalised: Array) -> Array:
     """
     t = np.arange(1, len(normalised) + 1)
     latest = np.diff(t * normalised, prepend=0)  # each frame's own share of t · l_t
-    evidence = composite.Evidence(t, latest, normalised, log_posterior=np.zeros((len(t), 1)))
+    evidence = online.Evidence(t, latest, normalised, log_posterior=np.zeros((len(t), 1)))
     return Accumulation(rate).levels(0.0, evidence)
 
 
@@ -41,7 +41,7 @@ def log_likelihood_ratios(shares: Array, log_likelihoods: Array) -> Array:
     r_k = P(P_t | B_k) / Σ_i≠k N_i/(N − N_k) · P(P_t | B_i)
     """
     log_joint = np.log(shares) + log_likelihoods
-    return recognition.log_ratios(log_joint - bayes(log_joint)[1], shares)
+    return online.log_ratios(log_joint - bayes(log_joint)[1], shares)
 
 
 def edge_filter_response(width: int, likelihoods: Array) -> Array:

@@ -14,7 +14,7 @@ from collections.abc import Callable
 import numpy as np
 
 from refimpl.arrays import Array, Indices
-from refimpl.behaviour.composite import Composite, Evidence, follow
+from refimpl.behaviour.online import Composite, Evidence, follow
 from refimpl.learning import hmm
 
 N_FOLDS = 5

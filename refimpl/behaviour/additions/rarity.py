@@ -18,7 +18,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from refimpl.arrays import Array, Indices, Mask
-from refimpl.clustering import affinity
+from refimpl.clustering import self_tuning
+from refimpl.clustering.additions.overfit import resolution
 
 RARE = -1  # in place of a class
 LOWER_QUARTILE = float(ndtri(0.25))  # of a standard normal
@@ -57,8 +58,8 @@ class Rarity:
         A short pattern's model is rough, which puts it far from everything. So a distance must be
         far out both per frame and in total.
         """
-        rank = min(self.smallest_class(len(lengths)) - 1, affinity.NEIGHBOUR)
-        reach = affinity.local_scales(distances, max(rank, 1), affinity.resolution(lengths))
+        rank = min(self.smallest_class(len(lengths)) - 1, self_tuning.NEIGHBOUR)
+        reach = self_tuning.local_scales(distances, max(rank, 1), resolution(lengths))
         return self.far_out(reach) & self.far_out(reach * lengths)
 
     def without_small_classes(self, labels: Indices) -> Indices:

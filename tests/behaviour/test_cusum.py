@@ -1,27 +1,13 @@
 import numpy as np
 import pytest
 
-from refimpl.behaviour.anomaly import Accumulation, Cusum, fit_cusum
-from refimpl.behaviour.composite import Evidence
+from refimpl.behaviour.additions.cusum import Cusum, fit_cusum
+from refimpl.behaviour.online import Evidence
 
 
 def evidence_of(latest, posterior=(1.0,)):
     t = np.arange(1, len(latest) + 1)
     return Evidence(t, np.array(latest), np.cumsum(latest) / t, np.log([posterior] * len(t)))
-
-
-def test_equation_16_by_hand():
-    evidence = evidence_of([2.0, 0, -5])  # so l is 2, 1, −1
-    measure = Accumulation(0.1)
-    levels = measure.levels(99, evidence)
-    assert measure.scores(levels, evidence.t) == pytest.approx([-2, -1.7, -1.33])
-
-
-def test_equation_16_goes_blind():
-    early, late = (
-        Accumulation(0.1).levels(0, evidence_of(n * [0.0] + [-50]))[-1] for n in (9, 999)
-    )
-    assert (early, late) == pytest.approx((-0.5, -0.005))
 
 
 def test_cusum_by_hand():

@@ -1,10 +1,8 @@
-"""Online measures of how abnormal a pattern is so far (Xiang and Gong's Eq. 16, and Page's CUSUM).
+"""Page's CUSUM (1954) as the anomaly measure, in place of Xiang and Gong's Eq. 16.
 
-Both keep one number, the level, and update it from each frame's evidence c_t = P(p_t | P_t-1, M).
-
-Eq. 16 averages the changes of l_t. As l_t − l_t-1 = (log c_t − l_t-1) / t, the same surprise counts
-ten times less when it comes ten times later, and the measure goes blind in a long pattern. CUSUM
-(Page, 1954) adds up the surprises themselves, less an allowance, and forgets them at a sum of 0.
+Eq. 16 averages the changes of l_t. With c_t = P(p_t | P_t-1, M), a change is (log c_t − l_t-1) / t.
+So the same surprise counts ten times less when it comes ten times later, and is missed in a long
+pattern. CUSUM adds up the surprises themselves, less an allowance, and restarts at a sum of 0.
 """
 
 from collections.abc import Sequence
@@ -14,33 +12,10 @@ from itertools import accumulate
 import numpy as np
 
 from refimpl.arrays import Array, Indices
-from refimpl.behaviour.composite import Evidence
+from refimpl.behaviour.online import Evidence
 
 ALLOWANCE = 0.5  # deviations of surprise that each frame gets for free
 SMALLEST_DEVIATION = 0.1  # nats; patterns that never vary would make every change infinite
-
-
-@dataclass(frozen=True)
-class Accumulation:
-    """Eq. 16: Q_1 = l_1, and then Q_t = (1 − α) Q_t-1 + α (l_t − l_t-1). The score is −Q_t."""
-
-    rate: float  # α
-
-    def levels(self, level: float, evidence: Evidence) -> Array:
-        """Q_t at each frame, given its value before the first of them."""
-        levels = []
-        for t, latest, normalised in zip(*(part.tolist() for part in evidence[:3]), strict=True):
-            if t == 1:
-                level = normalised
-            else:
-                change = (latest - normalised) / (t - 1)  # l_t − l_t-1, written without l_t-1
-                level = (1 - self.rate) * level + self.rate * change
-            levels.append(level)
-        return np.array(levels)
-
-    def scores(self, levels: Array, t: Indices) -> Array:
-        """Higher is more abnormal, so Eq. 17 reads score > −Th_A."""
-        return -levels
 
 
 @dataclass(frozen=True)
@@ -71,9 +46,6 @@ class Cusum:
         By chance alone the highest g_t grows like log t, and would pass any fixed threshold.
         """
         return levels / (1 + np.log(np.maximum(t / self.longest, 1)))
-
-
-Measure = Accumulation | Cusum
 
 
 def fit_cusum(held_out: Sequence[Evidence], labels: Indices, n_classes: int, cap: float) -> Cusum:
