@@ -29,7 +29,7 @@ def most_surprising_frame(attempt):
         "That frame is unlikely in every state, but another is less likely *given its past*.": 1,
         "The product of the evidences only falls here. Look at each evidence alone.": 4,
     }
-    hint = "Which field of a belief is p(x_t | the frames before)? You want its least value."
+    hint = "Which result of `forward` is p(x_t | the frames before)? You want its least value."
     expect(attempt(START, sticky, table), 3, hint, mistakes)
     expect(attempt(START, sticky, table[:3]), 1, hint)
 

@@ -40,7 +40,6 @@ def lagged_belief(attempt):
 
 @exercise
 def reviewed_smoother(attempt):
-    hint = "For a clip of one frame, smoothing is filtering. How often is that frame counted?"
-    expect(attempt(*CHAIN, LIKELIHOODS[:1]), [[1 / 3, 2 / 3]], hint)
-    hint = "One frame is right now. Each frame's belief needs the frames before, at and after it."
+    hint = "β_t(i) is the chance of the frames *after* t. Which frame follows the move out of t?"
+    expect(attempt(*CHAIN, LIKELIHOODS[:2]), forward_backward(*CHAIN, LOGS[:2]).smoothed, hint)
     expect(attempt(*CHAIN, LIKELIHOODS), forward_backward(*CHAIN, LOGS).smoothed, hint)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refimpl.learning import filtering
+from refimpl.learning.forward_backward import forward
 
 
 def belief_after_gap(filtered, transition, n_frames):
@@ -16,8 +16,8 @@ def belief_after_gap(filtered, transition, n_frames):
 
 def most_surprising_frame(start, transition, likelihoods):
     """The frame of least evidence."""
-    beliefs = filtering.forward_steps(start, transition, likelihoods)
-    return np.argmin([belief.evidence[0] for belief in beliefs])
+    _, c = forward(start, transition, likelihoods)
+    return np.argmin(c)
 
 
 def reviewed_log_likelihood(start, transition, likelihoods):

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from refimpl.learning import filtering
-from refimpl.learning.forward_backward import forward_backward
+from refimpl.learning.forward_backward import forward, forward_backward
 
 
 def expected_arrivals(start, transition, log_emissions, state):
@@ -18,9 +17,9 @@ def lagged_belief(start, transition, log_emissions, t, lag):
 
 
 def reviewed_smoother(start, transition, likelihoods):
-    """Both filtered beliefs hold frame t, so the original squared its likelihood."""
-    forwards = filtering.forward_steps(start, transition, likelihoods)
-    backwards = filtering.forward_steps(np.ones(len(start)), transition.T, likelihoods[::-1])
-    past = np.array([belief.predicted for belief in forwards])
-    future = np.array([belief.filtered for belief in backwards])[::-1]
-    return past * future / (past * future).sum(axis=1, keepdims=True)
+    """The original used frame t, which α_t holds already. β_t is about the frames after t."""
+    alpha, c = forward(start, transition, likelihoods)
+    beta = np.ones_like(alpha)
+    for t in reversed(range(len(beta) - 1)):
+        beta[t] = transition @ (likelihoods[t + 1] * beta[t + 1]) / c[t + 1]
+    return alpha * beta

@@ -14,7 +14,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from refimpl.arrays import Array
-from refimpl.learning import baum_welch, gmm, hmm
+from refimpl.learning import gmm, hmm
+from refimpl.learning.batching import training
 from refimpl.learning.prior import Prior
 
 FORBIDDEN = 1e-90  # the chance of any other move; above 0, so that the scaled algorithm is exact
@@ -52,7 +53,7 @@ def fit(groups: Sequence[Sequence[Array]], n_states: int, blur: Array) -> hmm.HM
     """
     prior = Prior(FORBIDDEN, (blur / FINER) ** 2)
     start = hmm.HMM.stack(initialise(group, n_states, prior) for group in groups)
-    fitted = next(islice(baum_welch.steps(start, groups, prior), ROUNDS, None)).model
+    fitted = next(islice(training.steps(start, groups, prior), ROUNDS, None)).model
     return replace(fitted, covariances=fitted.covariances + np.diag(blur**2))
 
 

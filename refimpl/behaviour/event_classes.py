@@ -15,7 +15,7 @@ import numpy as np
 
 from refimpl.arrays import Array, Seed
 from refimpl.behaviour.events import pooled
-from refimpl.learning import gmm
+from refimpl.learning import bic, gmm
 from refimpl.vision.blobs import Blobs
 
 MOST_CLASSES = 8  # the most that the paper found; BIC on thousands of events seldom stops sooner
@@ -23,7 +23,7 @@ SAMPLE = 2000  # events; those of neighbouring frames repeat each other
 TOLERANCE = 1e-3  # nats per event
 
 
-def learn(frames: Sequence[Blobs], seed: Seed = 0) -> gmm.Selection:
+def learn(frames: Sequence[Blobs], seed: Seed = 0) -> bic.Selection[gmm.GMM]:
     """The mixture of lowest BIC, for a random sample of the events in these frames."""
     rng = np.random.default_rng(seed)
     sample = rng.permutation(pooled(frames)[1].features)[:SAMPLE]

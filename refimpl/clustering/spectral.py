@@ -88,7 +88,7 @@ def fit_from(points: Array, labels: Indices, prior: Prior) -> gmm.GMM:
     """A mixture with full covariances, by EM from these groups."""
     start = gmm.from_labels(points, np.eye(labels.max() + 1)[labels], False, prior)
     steps = gmm.steps(start, points, prior)
-    return em.converge(steps, gmm.TOLERANCE * len(points), gmm.MAX_ITERATIONS)[0].model
+    return em.converge(steps, gmm.TOLERANCE * len(points), gmm.MAX_ITERATIONS).model
 
 
 def choose_by_bic(points: Array, max_clusters: int) -> Choice:

@@ -5,6 +5,13 @@ More parameters always fit better, so the likelihood alone cannot choose a model
 """
 
 import math
+from collections.abc import Sequence
+from typing import Generic, NamedTuple
+
+import numpy as np
+
+from refimpl.arrays import Array
+from refimpl.learning.em import Fit, Model
 
 
 def bic(log_likelihood: float, n_parameters: int, n_points: int) -> float:
@@ -24,3 +31,16 @@ def hmm_parameters(n_states: int, n_mixtures: int, n_features: int, diagonal: bo
     With one Gaussian per state these are the two counts in Xiang and Gong's section IV-A.
     """
     return n_states**2 - 1 + n_states * mixture_parameters(n_mixtures, n_features, diagonal)
+
+
+class Selection(NamedTuple, Generic[Model]):
+    """The outcome of trying the sizes 1, 2, 3, ..."""
+
+    model: Model  # the one of lowest BIC
+    bics: Array  # entry k − 1 is for size k
+    fits: tuple[Fit[Model], ...]  # likewise
+
+
+def select(fits: Sequence[Fit[Model]], bics: Sequence[float]) -> Selection[Model]:
+    """Of fits of growing size and the BIC of each, choose the lowest. A tie goes to the smaller."""
+    return Selection(fits[int(np.argmin(bics))].model, np.array(bics), tuple(fits))

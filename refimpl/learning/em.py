@@ -4,20 +4,20 @@ The E-step asks what the hidden variables probably were, given the model. The M-
 as if that were so. No round lowers the objective: the log-likelihood, plus the log-prior if any.
 
 An EM algorithm is an endless generator of `Step`s, the first of which holds the starting model.
-This module decides when to stop listening.
+This module decides when to stop taking steps.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Generic, Literal, Self, TypeVar
 
 import numpy as np
 
-from refimpl.arrays import Array, Indices
+from refimpl.arrays import Array
 
 TIE = 1e-6  # nats; optima this close are the same one, with its parts numbered differently
 
-StopReason = Literal["converged", "max_iterations"]
+StopReason = Literal["converged", "max_iterations", "abandoned"]
 
 
 @dataclass(frozen=True)
@@ -53,49 +53,47 @@ class Fit(Generic[Model]):
 
     model: Model
     log_likelihood: float
-    objective: float
-    n_iterations: int
-    stop_reason: StopReason
+    history: Array  # entry k is the objective after k rounds, so entry 0 is the start's
+    stop_reason: StopReason  # only a loser of `select_by_bic` is ever "abandoned"
+
+    @property
+    def objective(self) -> float:
+        """The log-likelihood plus the log-prior."""
+        return float(self.history[-1])
+
+    @property
+    def n_iterations(self) -> int:
+        """The number of rounds."""
+        return len(self.history) - 1
 
 
-def converge(
-    steps: Iterable[Step[Model]],
-    least_gain: Array | float,
-    max_iterations: int,
-    finish: Callable[[Model, Indices, int], list[Fit[Model]]] | None = None,
-) -> list[Fit[Model]]:
-    """Follow each model until a round raises its objective by less than `least_gain`.
-
-    Returns a fit for each model of the stack. Each stops in its own time, as it would alone.
-    Those that have stopped still cost time. So once half have, the others go to `finish`, if it is
-    given, with their places in the stack and the number of rounds that they have left.
-    """
+def stop_reason(
+    history: Sequence[float], least_gain: float, max_iterations: int
+) -> StopReason | None:
+    """Why EM should stop after these objectives, or None if it should go on."""
     if max_iterations < 0:
         raise ValueError(f"max_iterations is {max_iterations}, but cannot be negative")
-    fits: dict[tuple[int, ...], Fit[Model]] = {}
-    previous: Array | float = -np.inf
-    running = np.array(True)
-    for iteration, step in enumerate(steps):
-        converged = step.objective < previous + least_gain
-        stopping = running & (converged | (iteration == max_iterations))
-        for index in map(tuple, np.argwhere(stopping)):
-            reason: StopReason = "converged" if converged[index] else "max_iterations"
-            figures = float(step.log_likelihood[index]), float(step.objective[index])
-            fits[index] = Fit(step.model[index], *figures, iteration, reason)
-        running = running & ~stopping
-        if not running.any():
-            break
-        if finish and running.mean() <= 1 / 2:
-            rest = np.flatnonzero(running)
-            later = finish(step.model[rest], rest, max_iterations - iteration)
-            for place, fit in zip(rest.tolist(), later, strict=True):
-                fits[place,] = replace(fit, n_iterations=iteration + fit.n_iterations)
-            break
-        previous = step.objective
-    return [fits[index] for index in sorted(fits)]
+    if len(history) > 1 and history[-1] < history[-2] + least_gain:
+        return "converged"
+    return "max_iterations" if len(history) > max_iterations else None
 
 
-def best(fits: Sequence[Fit[Model]]) -> int:
+def converge(steps: Iterable[Step[Model]], least_gain: float, max_iterations: int) -> Fit[Model]:
+    """Follow the steps of one model until they stop paying.
+
+    Args:
+        steps: an EM algorithm's generator.
+        least_gain: stop after a round that raises the objective by fewer nats than this.
+        max_iterations: stop after this many rounds in any case.
+    """
+    history = []
+    for step in steps:
+        history.append(float(step.objective))
+        if reason := stop_reason(history, least_gain, max_iterations):
+            return Fit(step.model, float(step.log_likelihood), np.array(history), reason)
+    raise ValueError("the steps ended before EM had stopped")
+
+
+def best(objectives: Sequence[float] | Array) -> int:
     """The index of the highest objective. The first of a tie wins, so that rounding has no say."""
-    objectives = np.array([fit.objective for fit in fits])
-    return int(np.argmax(objectives >= objectives.max() - TIE))
+    return int(np.argmax(np.asarray(objectives) >= np.max(objectives) - TIE))

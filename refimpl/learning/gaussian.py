@@ -1,4 +1,4 @@
-"""Gaussian densities, and the weighted moments from which EM estimates them.
+"""Gaussian densities, with full or diagonal covariances.
 
     log N(x | μ, Σ) = −½ [D log 2π + log |Σ| + (x − μ)ᵀ Σ⁻¹ (x − μ)]
 
@@ -10,12 +10,9 @@ Leading axes are a batch. Inside, points are columns (`.mT` swaps the last two a
 formula. That also puts the long axis N last, which is the one that NumPy runs along fastest.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from refimpl.arrays import Array
-from refimpl.learning.probability import divide
 
 LOG_2PI = np.log(2 * np.pi)
 LARGEST_SAFE_TERM = 1e6  # terms up to this size cancel with an error below 1e-9
@@ -83,26 +80,9 @@ def powers(points: Array, origin: Array) -> Array:
     return columns
 
 
-class Moments(NamedTuple):
-    """All that a Gaussian needs to know of weighted points. Their covariance is scatter / mass."""
-
-    mass: Array  # (..., K)  Σ_n r_nk: the expected number of points
-    mean: Array  # (..., K, D)  Σ_n r_nk x_n / mass
-    scatter: Array  # (..., K, D, D)  Σ_n r_nk (x_n − mean)(x_n − mean)ᵀ, or only its diagonal
-
-
-def moments(points: Array, responsibilities: Array, diagonal: bool) -> Moments:
-    """The moments of each Gaussian, when point n counts for Gaussian k with weight r_nk.
-
-    responsibilities   (..., N, K)   r
-    """
-    origin, weights = points[..., :1, :], responsibilities.mT  # any point keeps the sums small
-    if diagonal:
-        sums, n_features = weights @ powers(points, origin).mT, points.shape[-1]  # Σ r·[x², x, 1]
-        squares, total, mass = sums[..., :n_features], sums[..., n_features:-1], sums[..., -1:]
-        shift = divide(total, mass, if_none=0)
-        return Moments(mass[..., 0], origin + shift, np.maximum(squares - total * shift, 0))
-    mass = weights.sum(axis=-1)
-    mean = origin + divide(weights @ (points - origin), mass[..., None], if_none=0)
-    spread = deviations(points, mean)
-    return Moments(mass, mean, (weights[..., None, :] * spread) @ spread.mT)
+def sample(means: Array, covariances: Array, rng: np.random.Generator) -> Array:
+    """One point from each of N Gaussians, (N, D): μ + L z, where Σ = L Lᵀ and z is standard."""
+    z = rng.normal(size=means.shape)
+    if is_diagonal(means, covariances):
+        return means + np.sqrt(covariances) * z
+    return means + (np.linalg.cholesky(covariances) @ z[..., None])[..., 0]

@@ -3,47 +3,79 @@
     p(x) = Σ_k w_k N(x | μ_k, Σ_k)
 
 The hidden variable is the component that made each point. Its posterior, r_nk = P(k | x_n), is
-called the responsibility of component k for point n. Shapes are those of `gaussian`.
+called the responsibility of component k for point n. EM alternates between two steps:
+
+    E-step    r_nk = w_k N(x_n | μ_k, Σ_k) / p(x_n)
+    M-step    refit each component to all the points, weighted by its responsibility for them
+
+    points   (N, D)   N observations of D features
+
+The steps also take a stack of mixtures, with leading axes on every array; for one, ignore `...`.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from itertools import islice
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array, Indices, Seed
-from refimpl.learning import checks, em, gaussian, kmeans
+from refimpl.learning import bic, checks, em, gaussian, kmeans
 from refimpl.learning import prior as priors
-from refimpl.learning.bic import bic, mixture_parameters
 from refimpl.learning.prior import Prior
-from refimpl.learning.probability import bayes, log
+from refimpl.learning.probability import bayes, choose, divide, log, normalise
 
 TOLERANCE = 1e-6  # nats per point
 MAX_ITERATIONS = 200
-TRIAL_STARTS, TRIAL_POINTS, TRIAL_ITERATIONS = 3, 1000, 10
+TRIAL_STARTS, TRIAL_POINTS, TRIAL_ITERATIONS = 3, 1000, 10  # of the trial that picks a start
 
 
 @dataclass(frozen=True)
 class GMM(em.Stackable):
-    weights: Array  # (K,)
-    means: Array  # (K, D)
-    covariances: Array  # (K, D, D), or (K, D) if diagonal
+    weights: Array  # (K,)  w
+    means: Array  # (K, D)  μ
+    covariances: Array  # (K, D, D)  Σ, or (K, D) if diagonal
+
+    @property
+    def diagonal(self) -> bool:
+        """Whether `covariances` holds only variances."""
+        return gaussian.is_diagonal(self.means, self.covariances)
+
+    def checked(self) -> "GMM":
+        """The same mixture as arrays of floats. If it is not valid, a ValueError says why."""
+        return GMM(*checks.mixture(self.weights, self.means, self.covariances))
+
+
+# The algorithm
 
 
 def e_step(model: GMM, points: Array) -> tuple[Array, Array]:
-    """The responsibilities, shape (N, K), and log p(x_n), shape (N,)."""
+    """Bayes' rule for each point. Returns the responsibilities, (N, K), and log p(x_n), (N,)."""
     log_densities = gaussian.log_density(points, model.means, model.covariances)
     return bayes(log(model.weights)[..., None, :] + log_densities)
 
 
 def m_step(model: GMM, points: Array, responsibilities: Array, prior: Prior) -> GMM:
-    """Refit each component to the points, weighted by its responsibility for them."""
-    diagonal = gaussian.is_diagonal(model.means, model.covariances)
-    moments = gaussian.moments(points, responsibilities, diagonal)
-    weights = priors.estimate_probabilities(moments.mass, model.weights, prior)
-    return GMM(weights, *priors.estimate_gaussians(moments, model.means, model.covariances, prior))
+    """The mixture that best fits the points, if point n counts r_nk towards component k.
+
+        w_k = N_k / N,    where N_k = Σ_n r_nk
+        μ_k = Σ_n r_nk x_n / N_k
+        Σ_k = Σ_n r_nk (x_n − μ_k)(x_n − μ_k)ᵀ / N_k
+
+    A component with N_k = 0 keeps the mean and covariance that it has in `model`.
+    """
+    r = responsibilities.mT  # (K, N)
+    mass = r.sum(axis=-1)  # N_k
+    weights = normalise(priors.with_pseudo_counts(mass, model.weights, prior), model.weights)
+    means = divide(r @ points, mass[..., None], if_none=model.means)
+    deviations = gaussian.deviations(points, means)  # (K, D, N)  x_n − μ_k
+    weighted = r[..., None, :] * deviations
+    if model.diagonal:
+        covariances = divide(np.vecdot(weighted, deviations), mass[..., None], model.covariances)
+    else:
+        covariances = divide(weighted @ deviations.mT, mass[..., None, None], model.covariances)
+    return GMM(weights, means, priors.regularise(covariances, mass, prior))
 
 
 def log_prior(model: GMM, prior: Prior) -> Array:
@@ -56,19 +88,26 @@ def steps(model: GMM, points: Array, prior: Prior) -> Iterator[em.Step[GMM]]:
     """EM from `model`, without end."""
     while True:
         responsibilities, log_densities = e_step(model, points)
-        log_likelihood = log_densities.sum(axis=-1)
+        log_likelihood = log_densities.sum(axis=-1)  # Eq. 10
         yield em.Step(model, log_likelihood, log_likelihood + log_prior(model, prior))
         model = m_step(model, points, responsibilities, prior)
 
 
-def from_labels(points: Array, memberships: Array, diagonal: bool, prior: Prior) -> GMM:
-    """One component for each group of points; `memberships` (N, K) marks the groups.
+# Where EM starts. The papers do not say.
 
-    A group without points gets the Gaussian of all the points.
+
+def from_labels(points: Array, memberships: Array, diagonal: bool, prior: Prior) -> GMM:
+    """One component for each group of points. A group with none gets the Gaussian of them all.
+
+    Args:
+        points: (N, D).
+        memberships: (N, K) 1 where point n is in group k, and otherwise 0.
+        diagonal: whether to fit only variances.
+        prior: as for `m_step`.
     """
-    everyone = np.broadcast_to(memberships.sum(axis=-1, keepdims=True), memberships.shape)
-    pooled = gaussian.moments(points, everyone, diagonal)
-    broad = m_step(GMM(*pooled), points, everyone, prior)
+    spread = np.ones(points.shape[-1]) if diagonal else np.eye(points.shape[-1])
+    unit = GMM(np.ones(1), np.zeros((1, points.shape[-1])), spread[None])
+    broad = m_step(unit, points, memberships.sum(axis=-1, keepdims=True), prior)
     return m_step(broad, points, memberships, prior)
 
 
@@ -79,17 +118,20 @@ def initialise(points: Array, n_components: int, seed: Seed, diagonal: bool, pri
     standardised features and on whitened ones, in which the data has no long direction.
     """
     rng = np.random.default_rng(seed)
-    sample = rng.permutation(points)[: max(TRIAL_POINTS, n_components)]
-    weights = np.ones((2, len(sample)))
-    standard = kmeans.standardise(sample, weights[0])
-    variances, axes = np.linalg.eigh(standard.T @ standard / len(sample))
+    some = rng.permutation(points)[: max(TRIAL_POINTS, n_components)]
+    weights = np.ones((2, len(some)))
+    standard = kmeans.standardise(some, weights[0])
+    variances, axes = np.linalg.eigh(standard.T @ standard / len(some))
     views = np.stack([standard, standard @ axes / np.sqrt(variances + priors.RELATIVE_FLOOR)])
     runs = [kmeans.cluster(views, weights, n_components, rng) for _ in range(TRIAL_STARTS)]
     labels = np.concatenate([run.labels for run in runs])
     memberships = kmeans.memberships(labels, weights[0], n_components)
-    starts = from_labels(sample, memberships, diagonal, prior)
-    trials = em.converge(steps(starts, sample, prior), TOLERANCE * len(sample), TRIAL_ITERATIONS)
-    return starts[em.best(trials)]
+    starts = from_labels(some, memberships, diagonal, prior)
+    trials = next(islice(steps(starts, some, prior), TRIAL_ITERATIONS, None))
+    return starts[em.best(trials.objective)]
+
+
+# The calls for users
 
 
 def fit(
@@ -99,46 +141,76 @@ def fit(
     *,
     diagonal: bool = False,
     prior: Prior | None = None,
+    start_from: GMM | None = None,
     tolerance: float = TOLERANCE,
     max_iterations: int = MAX_ITERATIONS,
 ) -> em.Fit[GMM]:
-    """Fit a mixture to (N, D) points, until a round gains less than `tolerance` per point.
+    """Fit a mixture by EM.
 
-    Without a `prior` this is maximum likelihood above a variance floor that follows the data.
+    Args:
+        points: (N, D).
+        n_components: K.
+        seed: for the random start.
+        diagonal: whether to fit only variances.
+        prior: by default there is only a variance floor, which follows the data.
+        start_from: a mixture of K components to begin with. It overrides `diagonal`.
+        tolerance: stop after a round that gains fewer nats per point than this.
+        max_iterations: stop after this many rounds in any case.
     """
     data = checks.points(points)
     checks.at_least_one(n_components=n_components)
     if n_components > len(data):
         raise ValueError(f"{n_components} components cannot be fitted to {len(data)} points")
     prior = prior or Prior(floor=priors.variance_floor(data))
-    start = initialise(data, n_components, seed, diagonal, prior)
-    return em.converge(steps(start, data, prior), tolerance * len(data), max_iterations)[0]
+    if start_from is None:
+        start = initialise(data, n_components, seed, diagonal, prior)
+    else:
+        start = above_floor(start_from.checked(), prior)
+        checks.shape(start.means, "start_from.means", (n_components, data.shape[1]))
+    return em.converge(steps(start, data, prior), tolerance * len(data), max_iterations)
+
+
+def above_floor(model: GMM, prior: Prior) -> GMM:
+    """The mixture, widened where it is below the prior's floor. EM could not climb from there."""
+    floor = Prior(floor=prior.floor)
+    return replace(model, covariances=priors.regularise(model.covariances, model.weights, floor))
+
+
+def log_likelihood(model: GMM, points: ArrayLike) -> Array:
+    """log p(x_n) for each of (N, D) points, shape (N,)."""
+    model, data = model.checked(), checks.points(points)
+    checks.shape(data, "points", (len(data), model.means.shape[-1]))
+    return e_step(model, data)[1]
 
 
 def classify(model: GMM, points: Array) -> Indices:
-    """The most probable component of each point."""
+    """The most probable component of each of (N, D) points."""
     return e_step(model, points)[0].argmax(axis=-1)
 
 
-class Selection(NamedTuple):
-    model: GMM  # the one of lowest BIC
-    bics: Array  # entry k − 1 is for k components
-    fits: tuple[em.Fit[GMM], ...]  # likewise
+def sample(model: GMM, n_points: int, seed: Seed = 0) -> tuple[Array, Indices]:
+    """Draw `n_points` from a mixture. Returns the points, (N, D), and their components, (N,)."""
+    model, rng = model.checked(), np.random.default_rng(seed)
+    checks.at_least_one(n_points=n_points)
+    checks.shape(model.weights, "weights", model.weights.shape[-1:])
+    components = choose(np.tile(model.weights, (n_points, 1)), rng)
+    return gaussian.sample(model.means[components], model.covariances[components], rng), components
 
 
 def score(model: GMM, points: Array) -> float:
-    """The mixture's BIC on these points, with no credit for a collapsed component.
+    """The mixture's BIC on (N, D) points, with no credit for a collapsed component.
 
     D points always lie in a plane, and a Gaussian flattened onto it has a huge density by
-    accident. A component with so few points is scored with the average covariance instead.
+    accident. So a component with so few points is scored with the average covariance instead.
+    That rule is not in the paper.
     """
     n_components, n_features = model.means.shape
-    diagonal = gaussian.is_diagonal(model.means, model.covariances)
-    too_few = np.round(model.weights * len(points)) <= (1 if diagonal else n_features)
+    too_few = np.round(model.weights * len(points)) <= (1 if model.diagonal else n_features)
     covariances = model.covariances.copy()
     covariances[too_few] = np.average(model.covariances, axis=0, weights=model.weights)
-    log_likelihood = e_step(replace(model, covariances=covariances), points)[1].sum()
-    return bic(log_likelihood, mixture_parameters(n_components, n_features, diagonal), len(points))
+    total = e_step(replace(model, covariances=covariances), points)[1].sum()
+    n_parameters = bic.mixture_parameters(n_components, n_features, model.diagonal)
+    return bic.bic(total, n_parameters, len(points))
 
 
 def select_by_bic(
@@ -149,14 +221,16 @@ def select_by_bic(
     diagonal: bool = False,
     prior: Prior | None = None,
     tolerance: float = TOLERANCE,
-) -> Selection:
-    """Fit 1 to `max_components` components, and choose the mixture of lowest BIC."""
+) -> bic.Selection[GMM]:
+    """Fit 1 to `max_components` components, and choose the mixture of lowest BIC.
+
+    The other arguments are those of `fit`.
+    """
     data = checks.points(points)
     checks.at_least_one(max_components=max_components)
     prior = prior or Prior(floor=priors.variance_floor(data))
-    fits = tuple(
+    fits = [
         fit(data, n_components, seed, diagonal=diagonal, prior=prior, tolerance=tolerance)
         for n_components in range(1, min(max_components, len(data)) + 1)
-    )
-    bics = np.array([score(candidate.model, data) for candidate in fits])
-    return Selection(fits[bics.argmin()].model, bics, fits)
+    ]
+    return bic.select(fits, [score(each.model, data) for each in fits])

@@ -1,13 +1,17 @@
-"""Where Baum-Welch begins: k-means places the states, as if the frames had no order."""
+"""Where Baum-Welch begins, which neither paper says.
+
+For Gaussian emissions, k-means places the states as if the frames had no order. Symbols have no
+distances, so a discrete model begins at random.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from refimpl.arrays import Array, Seed
+from refimpl.arrays import Array, Indices, Seed
 from refimpl.learning import gaussian, gmm, kmeans
-from refimpl.learning.batches import Batch, pack
-from refimpl.learning.hmm_model import HMM
+from refimpl.learning.batching.padding import Batch, pack
+from refimpl.learning.hmm_model import HMM, DiscreteHMM
 from refimpl.learning.prior import Prior
 
 KMEANS_FRAMES = 2000  # a sample of this size is enough to place the states
@@ -52,7 +56,24 @@ def thin(points: Array, seed: Seed) -> Array:
 
 def find_states(batch: Batch, n_states: int, seed: Seed, diagonal: bool, prior: Prior) -> gmm.GMM:
     """A Gaussian for each k-means cluster of each row's frames."""
-    standard = kmeans.standardise(batch.frames, batch.present)
-    labels = kmeans.cluster(standard, batch.present, n_states, seed).labels
-    memberships = kmeans.memberships(labels, batch.present, n_states)
+    weights = batch.present.astype(float)
+    labels = kmeans.cluster(
+        kmeans.standardise(batch.frames, weights), weights, n_states, seed
+    ).labels
+    memberships = kmeans.memberships(labels, weights, n_states)
     return gmm.from_labels(batch.frames, memberships, diagonal, prior)
+
+
+def discrete(symbols: Indices, n_states: int, n_symbols: int, seed: Seed) -> DiscreteHMM:
+    """A random model whose states emit roughly as often as these (N,) symbols occur.
+
+    States that were all alike would stay so. How long they last is drawn too, since EM is slow to
+    find long stays from short ones, or the reverse.
+    """
+    rng = np.random.default_rng(seed)
+    frequencies = np.bincount(symbols, minlength=n_symbols) + 1
+    emission = frequencies * rng.exponential(size=(n_states, n_symbols))
+    stay = rng.random()
+    transition = stay * np.eye(n_states) + (1 - stay) * rng.dirichlet(np.ones(n_states), n_states)
+    start = np.full(n_states, 1 / n_states)
+    return DiscreteHMM(start, transition, emission / emission.sum(axis=1, keepdims=True))

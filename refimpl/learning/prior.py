@@ -1,4 +1,6 @@
-"""What a fit assumes before it sees the data, and the M-step estimates that follow from it.
+"""What a fit assumes before it sees the data, and how that changes an M-step.
+
+Neither paper has a prior. With `MAXIMUM_LIKELIHOOD`, the functions here change nothing.
 
 Maximum likelihood trusts small samples too much. A Gaussian that sits on one point shrinks until
 its density is infinite, and a transition that never occurred becomes impossible. Three remedies:
@@ -8,8 +10,8 @@ its density is infinite, and a transition that never occurred becomes impossible
                    points had variance V (an inverse-Wishart prior)
     floor          no Gaussian is narrower than this, in any direction
 
-Each estimate below is the exact maximum, within the floor, of expected log-likelihood + log-prior.
-So EM still never lowers its objective, which is now log-likelihood + log-prior.
+An M-step with these remedies is the exact maximum, within the floor, of the expected log-likelihood
+plus the log-prior. So EM still never lowers its objective, which is now log-likelihood + log-prior.
 """
 
 from dataclasses import dataclass
@@ -19,7 +21,7 @@ from scipy.special import xlogy
 
 from refimpl.arrays import Array
 from refimpl.learning import gaussian
-from refimpl.learning.probability import divide, normalise
+from refimpl.learning.probability import divide
 
 RELATIVE_FLOOR = 1e-6  # of a feature's variance: a thousandth of its deviation
 ROUNDING_FLOOR = 1e-12  # of a feature's variance: smaller ones drown in rounding error
@@ -30,8 +32,8 @@ class Prior:
     """Variances are in the data's units: one number, or one for each feature."""
 
     pseudo_count: float = 0.0
-    floor: Array | float = 0.0
-    strength: float = 0.0
+    floor: Array | float = 0.0  # the least variance
+    strength: float = 0.0  # of the shrinkage, in points
     variance: Array | float = 1.0  # V
 
 
@@ -60,24 +62,25 @@ def feature_floor(values: Array) -> float:
     return max(floor, min(step**2 / 3, variance / 2))
 
 
-def estimate_probabilities(counts: Array, previous: Array, prior: Prior) -> Array:
-    """Probabilities from expected counts. A row without any keeps its previous values."""
-    return normalise(counts + prior.pseudo_count, if_none=previous)
+def with_pseudo_counts(counts: Array, previous: Array, prior: Prior) -> Array:
+    """Expected counts plus the pseudo-count. Where `previous` is exactly 0, the count stays 0."""
+    return counts + prior.pseudo_count * (previous > 0)
 
 
-def estimate_gaussians(
-    moments: gaussian.Moments, means: Array, covariances: Array, prior: Prior
-) -> tuple[Array, Array]:
-    """New means and covariances. A Gaussian that no point chose keeps the previous ones."""
-    mass = moments.mass[..., None]
-    new_means = np.where(mass > 0, moments.mean, means)
-    imagined = prior.strength * prior.variance
-    if gaussian.is_diagonal(means, covariances):
-        variances = divide(moments.scatter + imagined, mass + prior.strength, covariances)
-        return new_means, refuse_collapse(np.maximum(variances, prior.floor))
-    scatter = moments.scatter + imagined * np.eye(means.shape[-1])
-    matrices = divide(scatter, mass[..., None] + prior.strength, covariances)
-    return new_means, floor_matrices(matrices, prior.floor)
+def regularise(covariances: Array, mass: Array, prior: Prior) -> Array:
+    """Shrink maximum-likelihood covariances towards V, and hold them above the floor.
+
+    Args:
+        covariances: (..., K, D, D), or (..., K, D) if diagonal.
+        mass: (..., K) the expected number of points behind each.
+        prior: gives V, its strength and the floor.
+    """
+    share = divide(np.full_like(mass, prior.strength), mass + prior.strength, if_none=0)[..., None]
+    if covariances.ndim == share.ndim:
+        shrunk = (1 - share) * covariances + share * prior.variance
+        return refuse_collapse(np.maximum(shrunk, prior.floor))
+    share, imagined = share[..., None], prior.variance * np.eye(covariances.shape[-1])
+    return floor_matrices((1 - share) * covariances + share * imagined, prior.floor)
 
 
 def floor_matrices(covariances: Array, floor: Array | float) -> Array:
@@ -110,8 +113,8 @@ def refuse_collapse(variances: Array) -> Array:
 
 
 def log_prior_of_probabilities(probabilities: Array, prior: Prior) -> Array:
-    """The Dirichlet log-density of each distribution, up to a constant."""
-    return xlogy(prior.pseudo_count, probabilities).sum(axis=-1)
+    """The Dirichlet log-density of each distribution, up to a constant. Zeros are left out."""
+    return xlogy(prior.pseudo_count * (probabilities > 0), probabilities).sum(axis=-1)
 
 
 def log_prior_of_gaussians(means: Array, covariances: Array, prior: Prior) -> Array:

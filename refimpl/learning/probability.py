@@ -5,7 +5,7 @@ Distributions lie along the last axis; any axes before it are a batch.
 
 import numpy as np
 
-from refimpl.arrays import Array
+from refimpl.arrays import Array, Indices
 
 
 def log(probabilities: Array) -> Array:
@@ -43,3 +43,10 @@ def bayes(log_joint: Array) -> tuple[Array, Array]:
     total = posterior.sum(axis=-1)
     posterior /= total[..., None]
     return posterior, peak + np.log(total)
+
+
+def choose(probabilities: Array, rng: np.random.Generator) -> Indices:
+    """Draw one outcome from each distribution: (..., K) probabilities give (...) indices."""
+    cumulative = probabilities.cumsum(axis=-1)
+    total = cumulative[..., -1:]
+    return (cumulative <= rng.random(total.shape) * total).sum(axis=-1)

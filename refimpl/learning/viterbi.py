@@ -1,30 +1,29 @@
-"""Viterbi's algorithm: the single most probable path of hidden states (Rabiner, 1989).
+"""Viterbi's algorithm: the most probable path of hidden states (Rabiner, 1989, section III-B).
 
-It is the forward algorithm with a maximum in place of the sum. δ_t(j) is the log-probability of
-the best path that is in state j at frame t, together with the frames so far:
+It is the forward algorithm with a maximum in place of the sum. δ_t(j) is the probability of the
+best path that is in state j at frame t, together with the frames so far (Eq. 30), and ψ_t(j) is the
+state from which that path came. The best path of all is then read backwards from its last state.
+It need not pass through the most probable state of each frame.
 
-    δ_t(j) = max_i [δ_t-1(i) + log A_ij] + log b_t(j)
+    start           (Q,)      π_i = P(state_1 = i)
+    transition      (Q, Q)    A_ij = P(state_t+1 = j | state_t = i); rows sum to 1
+    log_emissions   (T, Q)    log b_t(j) = log p(x_t | state_t = j)
 
-Remembering each winning i, as ψ_t(j), lets the path be read backwards from its best last state.
-That path need not pass through the most probable state of each frame.
+Everything is held as its logarithm (Eq. 104 and 105), so nothing underflows and products are sums.
+The code counts frames from 0. `trellis` also takes many sequences at once, as (T, ..., Q).
 """
 
-from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import xlogy
 
 from refimpl.arrays import Array, Indices
-from refimpl.learning import checks, pairs
-from refimpl.learning.log_space import from_peak
-from refimpl.learning.probability import log
+from refimpl.learning import checks
 
-
-class Step(NamedTuple):
-    best: Array  # (Q,)  δ_t
-    came_from: Indices  # (Q,)  ψ_t; at the first frame, each state itself
+log = partial(xlogy, 1)  # np.log, except that log 0 = −inf is a result and raises no warning
 
 
 class Path(NamedTuple):
@@ -32,42 +31,53 @@ class Path(NamedTuple):
     log_probability: float  # log p(path, x_1..T); −inf if the sequence is impossible
 
 
-def steps(start: Array, transition: Array, log_emissions: Array) -> Iterator[Step]:
-    """The best path into each state, frame by frame."""
-    log_transition, states = log(transition), np.arange(len(start))
-    best = log(start) + log_emissions[0]
-    yield Step(best, states)
-    for log_emission in log_emissions[1:]:
-        moves = best[:, None] + log_transition  # from i (row) to j (column)
-        came_from = moves.argmax(axis=0)
-        best = moves[came_from, states] + log_emission
-        yield Step(best, came_from)
+def trellis(log_start: Array, log_transition: Array, log_emissions: Array) -> tuple[Array, Indices]:
+    """The best path into every state at every frame. Returns log δ and ψ, both (T, Q).
+
+    Initialisation (Eq. 32)    δ_1(j) = π_j b_1(j)                        ψ_1(j) = 0
+    Recursion (Eq. 33)         δ_t(j) = max_i [δ_t-1(i) A_ij] b_t(j)      ψ_t(j) = the winning i
+    """
+    delta, psi = np.empty_like(log_emissions), np.zeros_like(log_emissions, dtype=int)
+    delta[0] = log_start + log_emissions[0]
+    for t in range(1, len(log_emissions)):
+        moves = delta[t - 1][..., :, None] + log_transition  # from i (row) to j (column)
+        delta[t] = moves.max(axis=-2) + log_emissions[t]
+        psi[t] = moves.argmax(axis=-2)
+    return delta, psi
 
 
-def best_product(left: Array, right: Array) -> Array:
-    """A matrix product of logarithms, with a maximum in place of the sum."""
-    return (left[..., None] + right[..., None, :, :]).max(axis=-2)
+def backtrack(delta: Array, psi: Indices) -> Indices:
+    """The states of the best path, (T,), from the two tables of `trellis`.
+
+    Termination (Eq. 34)       state_T = argmax_i δ_T(i)
+    Backtracking (Eq. 35)      state_t = ψ_t+1(state_t+1)
+    """
+    path = [int(delta[-1].argmax())]
+    for t in reversed(range(len(psi) - 1)):
+        path.append(psi.item(t + 1, path[-1]))
+    return np.array(path[::-1])
 
 
-BEST = pairs.Arithmetic(partial(np.add, order="F"), best_product, most_entries=150)
-
-
-def trellis(start: Array, transition: Array, log_emissions: Array) -> Step:
-    """All the `steps`, as (T, Q) arrays. With few states, `pairs` gets them sooner."""
-    if not pairs.pay_off(log_emissions, BEST):
-        return Step(*map(np.array, zip(*steps(start, transition, log_emissions), strict=True)))
-    first, log_transition = next(steps(start, transition, log_emissions)), log(transition)
-    best = pairs.forward(first.best, log_transition, log_emissions, BEST)
-    came_from = [(best[:-1] + into).argmax(axis=1) for into in log_transition.T]
-    return Step(best, np.vstack([first.came_from, np.transpose(came_from)]))
+def path_log_probability(
+    states: Indices, log_start: Array, log_transition: Array, log_emissions: Array
+) -> float:
+    """log p(path, x_1..T) of any (T,) states (Eq. 15). For the best it is log P* of Eq. 34."""
+    moves = log_transition[states[:-1], states[1:]]
+    emitted = log_emissions[np.arange(len(states)), states]
+    return float(log_start[states[0]] + moves.sum() + emitted.sum())
 
 
 def viterbi(start: ArrayLike, transition: ArrayLike, log_emissions: ArrayLike) -> Path:
-    """The best path of one sequence, from arrays of shape (Q,), (Q, Q) and (T, Q)."""
+    """The best path of one sequence.
+
+    Args:
+        start: (Q,) π. It may hold zeros.
+        transition: (Q, Q) A, whose rows sum to 1. It may hold zeros.
+        log_emissions: (T, Q) log b_t(j), of any size. An impossible observation has −inf.
+    """
     start, transition, log_emissions = checks.chain(start, transition, log_emissions)
-    relative, peaks = from_peak(log_emissions)  # the same for every path
-    best, came_from = trellis(start, transition, relative)
-    backwards = [int(best[-1].argmax())]
-    for t in range(len(best) - 1, 0, -1):
-        backwards.append(came_from.item(t, backwards[-1]))
-    return Path(np.array(backwards[::-1]), float(best[-1].max() + peaks.sum()))
+    # A frame that is wildly improbable in every state would round away the differences between
+    # paths. Taking off each frame's peak, which is the same for every path, prevents that.
+    peaks = log_emissions.max(axis=-1, keepdims=True, initial=np.finfo(float).min)
+    states = backtrack(*trellis(log(start), log(transition), log_emissions - peaks))
+    return Path(states, path_log_probability(states, log(start), log(transition), log_emissions))

@@ -13,10 +13,9 @@ from numpy.testing import assert_allclose
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
-from refimpl.learning import baum_welch, gmm, hmm
-from refimpl.learning.forward_backward import forward_backward
+from refimpl.learning import gmm, hmm
+from refimpl.learning.batching import training
 from refimpl.learning.prior import Prior
-from refimpl.learning.viterbi import viterbi
 from synthetic.sequences import draw
 from tests.benchmarks.timing import Race
 from tests.learning.examples import random_hmm, random_sequences
@@ -44,7 +43,7 @@ def independent_fits(n_states):
     models, sequences = problem(eighty_lengths(), 80, n_states)
 
     def ours():
-        steps = baum_welch.steps(hmm.HMM.stack(models), [[x] for x in sequences], Prior(0.01, 1e-9))
+        steps = training.steps(hmm.HMM.stack(models), [[x] for x in sequences], Prior(0.01, 1e-9))
         return list(islice(steps, ITERATIONS))[-1].log_likelihood
 
     def theirs(name):
@@ -61,7 +60,7 @@ def mixture_fits(n_models, peer_models=20, iterations=3):
 
     def ours():
         prior = Prior(0.01, 1e-3)
-        steps = baum_welch.steps(hmm.HMM.stack(models), [[x] for x in sequences], prior)
+        steps = training.steps(hmm.HMM.stack(models), [[x] for x in sequences], prior)
         return list(islice(steps, iterations))[:1][0].log_likelihood[:peer_models]
 
     def theirs(name):
@@ -89,7 +88,7 @@ def posteriors(length, n_states, left_to_right=False):
         model.transition[:] /= model.transition.sum(axis=1, keepdims=True)
 
     def ours():
-        return forward_backward(model.start, model.transition, hmm.log_emissions(model, x)).smoothed
+        return hmm.posteriors(model, [x])[0]
 
     def theirs(name):
         return hmmlearn_model(model, implementation=name).predict_proba(x)
@@ -101,7 +100,7 @@ def best_path(length):
     (model,), (x,) = problem([length], 1, 4)
 
     def ours():
-        return viterbi(model.start, model.transition, hmm.log_emissions(model, x)).states
+        return hmm.decode(model, [x])[0]
 
     return Race(ours, {"hmmlearn": lambda: hmmlearn_model(model).predict(x)}, agree)
 

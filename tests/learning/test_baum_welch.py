@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from refimpl.learning import batches, baum_welch
+from refimpl.learning import baum_welch
+from refimpl.learning.batching import training
 from refimpl.learning.hmm import HMM
 from refimpl.learning.prior import MAXIMUM_LIKELIHOOD, Prior
 from tests.learning.examples import random_hmm, random_sequences, seeds
@@ -15,7 +16,7 @@ from tests.learning.peers import hmmlearn_model
 
 
 def train(model, sequences, prior, n_steps):
-    return list(islice(baum_welch.steps(model[None], [sequences], prior), n_steps + 1))
+    return list(islice(baum_welch.steps(model, sequences, prior), n_steps + 1))
 
 
 def unit_variance_model(*means):
@@ -31,7 +32,7 @@ def test_variances_are_about_the_new_means():
 
 def test_clear_states_are_simply_counted():
     sequences = [np.array([[0.0], [2], [100], [1]]), np.array([[98.0], [102]])]
-    model = train(unit_variance_model(0, 100), sequences, Prior(), 1)[1].model[0]
+    model = train(unit_variance_model(0, 100), sequences, Prior(), 1)[1].model
     assert_allclose(model.start, [0.5, 0.5])
     assert_allclose(model.transition, [[0.5, 0.5], [0.5, 0.5]])
     assert_allclose(model.means.ravel(), [1, 100])
@@ -49,9 +50,9 @@ def test_a_step_agrees_with_hmmlearn(seed, kind):
         theirs = 1, peer.means_[:, None], peer._covars_[:, None]
     else:  # hmmlearn 0.3.3 measures a mixture's variances about the old means
         theirs = peer.weights_, peer.means_, peer.covars_ - (peer.means_ - model.means) ** 2
-    assert before.log_likelihood[0] == pytest.approx(peer.monitor_.history[0], abs=1e-10)
+    assert before.log_likelihood == pytest.approx(peer.monitor_.history[0], abs=1e-10)
     expected = peer.startprob_, peer.transmat_, *theirs
-    for ours, value in zip(astuple(after.model[0]), expected, strict=True):
+    for ours, value in zip(astuple(after.model), expected, strict=True):
         assert_allclose(ours, value, rtol=0, atol=1e-10)
 
 
@@ -65,7 +66,7 @@ def test_no_step_lowers_the_objective(seed, n_mixtures, diagonal, prior):
     rng = np.random.default_rng(seed)
     model = random_hmm(rng, 3, n_mixtures, 2, diagonal)
     steps = train(model, random_sequences(rng, [12, 1, 9]), prior, 25)
-    assert np.diff([step.objective[0] for step in steps]).min() > -1e-10
+    assert np.diff([step.objective for step in steps]).min() > -1e-10
     for step in steps:
         for probabilities in astuple(step.model)[:3]:
             assert_allclose(probabilities.sum(axis=-1), 1)
@@ -77,11 +78,11 @@ def test_a_stack_equals_one_at_a_time_in_any_order(seed, n_mixtures, diagonal):
     models = [random_hmm(rng, 2, n_mixtures, 2, diagonal) for _ in range(3)]
     groups = [random_sequences(rng, lengths) for lengths in ([9, 200], [30], [1, 14, 25])]
     prior = Prior(0.01, 0.1)
-    together = list(islice(baum_welch.steps(HMM.stack(models), groups, prior), 3))[-1]
+    together = list(islice(training.steps(HMM.stack(models), groups, prior), 3))[-1]
     for k, (model, group) in enumerate(zip(models, groups, strict=True)):
         alone = train(model, group[::-1], prior, 2)[-1]
-        assert together.objective[k] == pytest.approx(alone.objective[0])
-        for ours, value in zip(astuple(together.model[k]), astuple(alone.model[0]), strict=True):
+        assert together.objective[k] == pytest.approx(alone.objective)
+        for ours, value in zip(astuple(together.model[k]), astuple(alone.model), strict=True):
             assert_allclose(ours, value, atol=1e-10)
 
 
@@ -91,22 +92,5 @@ def test_an_unvisited_state_stays_as_it_was(prior):
     last = train(unit_variance_model(0, 1000), [data], prior, 5)[-1]
     assert_allclose(last.model.means.ravel(), [data.mean(), 1000])
     assert_allclose(last.model.covariances.ravel(), [data.var(), 1])
-    assert_allclose(last.model.transition[0, 1], [0.5, 0.5])
+    assert_allclose(last.model.transition[1], [0.5, 0.5])
     assert np.isfinite(last.objective).all()
-
-
-@given(st.lists(st.integers(1, 3000), min_size=1, max_size=40))
-def test_packing_keeps_every_frame_and_bounds_the_padding(lengths):
-    sequences = [np.arange(n, dtype=float)[:, None] + 0.5 for n in lengths]
-    packed = batches.pack(sequences)
-    assert sorted(np.concatenate([batch.members for batch in packed])) == list(range(len(lengths)))
-    for batch in packed:
-        assert batch.present.mean() >= batches.LEAST_FILL
-        assert batch.present.size <= batches.MOST_FRAMES
-        for frames, present, member in zip(*batch, strict=True):
-            assert np.array_equal(frames[present == 1], sequences[member])
-
-
-def test_one_long_sequence_does_not_inflate_the_short_ones():
-    packed = batches.pack([np.zeros((n, 1)) for n in [10] * 500 + [100_000]])
-    assert [batch.present.shape for batch in packed] == [(1, 100_000), (500, 10)]

@@ -4,12 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from refimpl.learning import filtering
+from refimpl.learning import forward_backward as fb
 from refimpl.learning.forward_backward import forward_backward, posterior
 from tests.learning.examples import (
     ONE_WAY,
     STAMP,
     UMBRELLA,
+    all_paths,
     enumerate_posterior,
     random_chain,
     seeds,
@@ -94,21 +95,27 @@ def test_a_forbidden_start_stays_forbidden_however_well_it_fits(n_frames):
     assert_allclose(result.smoothed, expected[2], atol=1e-10)
 
 
-@given(seeds, st.booleans(), st.sampled_from([6, 170]))
-def test_a_padded_batch_equals_one_at_a_time(seed, zeros, longest):
+@given(seeds, st.booleans())
+def test_a_batch_equals_one_at_a_time(seed, zeros):
     rng = np.random.default_rng(seed)
-    lengths = [longest, 1, longest - 2]
-    starts, transitions, logs = zip(
-        *(random_chain(rng, 3, longest, zeros) for _ in lengths), strict=True
-    )
-    present = (np.arange(longest)[:, None] < lengths)[..., None].astype(float)
-    batch = posterior(np.stack(starts), np.stack(transitions), np.stack(logs, 1) * present, present)
-    for row, length in enumerate(lengths):
-        alone = forward_backward(starts[row], transitions[row], logs[row][:length])
+    chains = [random_chain(rng, 3, 9, zeros) for _ in range(2)]
+    starts, transitions, logs = map(np.stack, zip(*chains, strict=True))
+    batch = posterior(starts, transitions, logs.swapaxes(0, 1))
+    for row, chain in enumerate(chains):
+        alone = forward_backward(*chain)
         assert batch.log_likelihood[row] == pytest.approx(alone.log_likelihood, abs=1e-10)
-        assert_allclose(batch.smoothed[:length, row], alone.smoothed, atol=1e-10)
+        assert_allclose(batch.smoothed[:, row], alone.smoothed, atol=1e-10)
         assert_allclose(batch.transition_counts[row], alone.transition_counts, atol=1e-10)
-        assert not batch.smoothed[length:, row].any()
+
+
+@pytest.mark.parametrize("n_frames", [40, 3000])
+def test_the_smallest_scalable_moves_lose_nothing(n_frames):
+    transition = np.eye(3) + fb.SMALLEST_SCALABLE
+    chain = transition[1], transition, 400 * np.random.default_rng(0).normal(size=(n_frames, 3))
+    assert fb.can_scale(*chain)
+    result, expected = forward_backward(*chain), textbook_posterior(*chain)
+    assert result.log_likelihood == pytest.approx(expected[0], rel=1e-12)
+    assert_allclose(result.smoothed, expected[2], atol=1e-7)
 
 
 @given(seeds, st.booleans())
@@ -122,11 +129,59 @@ def test_relabelling_states_and_scaling_frames(seed, zeros):
     assert_allclose(moved.smoothed, plain.smoothed[:, order], atol=1e-9)
 
 
-def test_one_filter_step_by_hand():
-    filtered, evidence = filtering.filter_step(np.array([0.5, 0.5]), np.array([0.9, 0.2]))
-    assert_allclose(filtered, [9 / 11, 2 / 11])
-    assert_allclose(evidence, [0.55])
-    assert_allclose(filtering.predict_step(filtered, STAMP[1]), [7.1 / 11, 3.9 / 11])
+def test_one_forward_step_by_hand():
+    alpha, c = fb.forward(UMBRELLA[0], STAMP[1], np.array([[0.9, 0.2], [1, 1]]))
+    assert_allclose(alpha, [[9 / 11, 2 / 11], [7.1 / 11, 3.9 / 11]])
+    assert_allclose(c, [[0.55], [1]])
+
+
+def test_stamp_s_tables_by_hand():
+    alpha, beta, gamma, _ = fb.tables(*STAMP[:2], np.exp(STAMP[2]))
+    assert_allclose(alpha[:2], [[0.06, 0.28], [0.0616, 0.0372]])
+    assert_allclose(beta[2:], [[0.38, 0.26], [1, 1]])
+    assert_allclose(gamma[:, 0], [0.188170, 0.519432, 0.228878, 0.803979], atol=1e-6)
+
+
+@given(seeds, st.integers(1, 3), st.integers(1, 5), st.booleans())
+def test_the_tables_are_rabiner_s_definitions(seed, n_states, n_frames, zeros):
+    start, transition, logs = random_chain(np.random.default_rng(seed), n_states, n_frames, zeros)
+    alpha, beta, gamma, xi = fb.tables(start, transition, np.exp(logs))
+    paths, log_joint = all_paths(start, transition, logs)
+    chances, visits = np.exp(log_joint) / np.exp(log_joint).sum(), np.eye(n_states)[paths]
+    assert_allclose(gamma, np.einsum("p,pti->ti", chances, visits), atol=1e-12)
+    pairs = np.einsum("p,pti,ptj->tij", chances, visits[:, :-1], visits[:, 1:])
+    assert_allclose(xi, pairs, atol=1e-12)
+    for t, i in np.ndindex(n_frames, n_states):
+        paths, log_joint = all_paths(start, transition, logs[: t + 1])
+        assert alpha[t, i] == pytest.approx(np.exp(log_joint[paths[:, -1] == i]).sum())
+        rest = all_paths(transition[i], transition, logs[t + 1 :])[1] if t + 1 < n_frames else 0
+        assert beta[t, i] == pytest.approx(np.exp(rest).sum())
+
+
+@given(seeds)
+def test_logarithms_give_the_same_passes(seed):
+    start, transition, logs = random_chain(np.random.default_rng(seed), 3, 8)
+    alpha, c = fb.forward(start, transition, np.exp(logs))
+    beta = fb.backward(transition, np.exp(logs), c)
+    log_alpha, log_c = fb.log_forward(np.log(start), np.log(transition), logs)
+    log_beta = fb.log_backward(np.log(transition), logs, log_c)
+    log_xi = fb.log_xi(log_alpha, log_beta, log_c, np.log(transition), logs)
+    xi = fb.xi(alpha, beta, c, transition, np.exp(logs))
+    for plain, logged in (alpha, log_alpha), (c, log_c), (beta, log_beta), (xi, log_xi):
+        assert_allclose(np.exp(logged), plain, rtol=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("likelihoods", "message"),
+    [
+        (np.full((2000, 2), 0.5), "unscaled tables need a short sequence"),
+        ([[1, 1], [0, 0]], r"up to frame\[1\] is -inf"),
+        (STAMP[2], "do not give logarithms"),
+    ],
+)
+def test_tables_that_cannot_be_written_are_refused(likelihoods, message):
+    with pytest.raises(ValueError, match=message):
+        fb.tables(*STAMP[:2], likelihoods)
 
 
 @pytest.mark.parametrize(

@@ -32,18 +32,3 @@ def test_gaussians_far_apart_lose_no_digits(apart):
     points = means + 0.3
     ours = gaussian.log_density(points, means, np.full((3, 1), 0.9))
     assert_allclose(ours, norm(means[:, 0], np.sqrt(0.9)).logpdf(points), rtol=1e-9)
-
-
-@given(seeds, st.booleans(), st.sampled_from([0, 1e6]))
-def test_moments_agree_with_numpy(seed, diagonal, offset):
-    rng = np.random.default_rng(seed)
-    points, weights = offset + rng.normal(size=(20, 3)), rng.random((20, 2))
-    moments = gaussian.moments(points, weights, diagonal)
-    assert_allclose(moments.mass, weights.sum(axis=0))
-    for k in range(2):
-        covariance = np.cov(points.T, aweights=weights[:, k], bias=True)
-        assert_allclose(moments.mean[k], np.average(points, 0, weights[:, k]), 1e-14, 1e-14)
-        expected = covariance.diagonal() if diagonal else covariance
-        assert_allclose(moments.scatter[k] / moments.mass[k], expected, atol=1e-11)
-    variances = gaussian.variances(moments.mean, moments.scatter)
-    assert_allclose(variances[-1], moments.mass[-1] * covariance.diagonal())

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from refimpl.learning import baum_welch, em, hmm, hmm_start
+from refimpl.learning import hmm, hmm_start
+from refimpl.learning.batching import inference
 from refimpl.learning.forward_backward import forward_backward
 from refimpl.learning.prior import Prior
 from tests.learning.examples import (
@@ -53,7 +54,7 @@ def test_the_evidences_of_a_stream_add_up_to_each_prefix(seed, shared, block):
 
 @pytest.mark.parametrize("block", [1, 12, 10_000])
 def test_exact_zeros_survive_scoring_in_blocks(monkeypatch, block):
-    monkeypatch.setattr(hmm, "SCORING_BLOCK", block)
+    monkeypatch.setattr(inference, "SCORING_BLOCK", block)
     means = np.array([[[0.0]], [[50.0]]])
     transition = np.array([[0.5, 0.5], [0, 1]])
     model = hmm.HMM(np.array([1.0, 0]), transition, np.ones((2, 1)), means, np.ones((2, 1, 1)))
@@ -125,19 +126,6 @@ def test_fit_each_equals_one_at_a_time(seed):
         alone = hmm.fit(group, 2, 2, seed, **options)
         assert (fit.n_iterations, fit.stop_reason) == (alone.n_iterations, alone.stop_reason)
         assert_allclose(fit.model.means, alone.model.means, atol=1e-9)
-
-
-def test_stragglers_finish_as_they_would_in_the_whole_stack():
-    rng = np.random.default_rng(0)
-    groups = [[x] for x in random_sequences(rng, range(20, 32))]
-    starts, prior = hmm.HMM.stack(random_hmm(rng) for _ in groups), Prior(0.01, 0.05)
-    least_gain = 1e-3 * np.arange(20, 32)
-    whole = em.converge(baum_welch.steps(starts, groups, prior), least_gain, 20)
-    assert {fit.stop_reason for fit in whole} == {"converged", "max_iterations"}
-    assert np.median([fit.n_iterations for fit in whole]) < 20
-    for fit, expected in zip(hmm.train(starts, groups, prior, 1e-3, 20), whole, strict=True):
-        assert (fit.n_iterations, fit.stop_reason) == (expected.n_iterations, expected.stop_reason)
-        assert_allclose(fit.model.means, expected.model.means, atol=1e-9)
 
 
 def test_more_starts_find_better_optima():

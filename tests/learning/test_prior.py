@@ -4,7 +4,6 @@ from hypothesis import given
 from numpy.testing import assert_allclose
 
 from refimpl.learning import prior as priors
-from refimpl.learning.gaussian import Moments
 from refimpl.learning.prior import Prior, variance_floor
 from tests.learning.examples import seeds
 
@@ -30,25 +29,21 @@ def test_the_floor_follows_the_units(seed):
     assert_allclose(variance_floor(points * [1e-3, 1e6] + 5), variance_floor(points) * [1e-6, 1e12])
 
 
-def test_pseudo_counts_and_empty_rows():
-    counts, previous = np.array([[3.0, 0], [0, 0]]), np.array([[0.5, 0.5], [0.2, 0.8]])
-    plain = priors.estimate_probabilities(counts, previous, priors.MAXIMUM_LIKELIHOOD)
-    assert plain.tolist() == [[1, 0], [0.2, 0.8]]
-    smoothed = priors.estimate_probabilities(counts, previous, Prior(pseudo_count=1))
-    assert smoothed.tolist() == [[0.8, 0.2], [0.5, 0.5]]
+def test_pseudo_counts_spare_exact_zeros():
+    counts, previous = np.array([[3.0, 0], [2, 0]]), np.array([[0.5, 0.5], [1, 0]])
+    prior = Prior(pseudo_count=1)
+    assert priors.with_pseudo_counts(counts, previous, prior).tolist() == [[4, 1], [3, 0]]
+    assert_allclose(priors.log_prior_of_probabilities(previous, prior), [np.log(0.25), 0])
 
 
 @pytest.mark.parametrize("diagonal", [True, False])
 def test_shrinkage_by_hand(diagonal):
     shape = (lambda v: v) if diagonal else (lambda v: v[..., None] * np.eye(2))
-    moments = Moments(np.array([3.0, 0]), np.ones((2, 2)), shape(np.array([[6.0, 1], [0, 0]])))
     prior = Prior(strength=5, variance=np.array([2.0, 3]))
-    means, covariances = priors.estimate_gaussians(
-        moments, np.full((2, 2), 7.0), shape(np.ones((2, 2))), prior
-    )
-    assert means.tolist() == [[1, 1], [7, 7]]
+    plain = shape(np.array([[2, 1 / 3], [1, 1]]))
+    covariances = priors.regularise(plain, np.array([3.0, 0]), prior)
     assert_allclose(covariances, shape(np.array([[2.0, 2], [2, 3]])))
-    log_prior = priors.log_prior_of_gaussians(means, covariances, prior)
+    log_prior = priors.log_prior_of_gaussians(np.zeros((2, 2)), covariances, prior)
     assert_allclose(log_prior, [-2.5 * (np.log(4) + 2.5), -2.5 * (np.log(6) + 2)])
 
 
@@ -60,9 +55,8 @@ def test_the_floor_widens_only_the_narrow_axis():
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 1, 1)])
 def test_collapse_without_a_floor_is_refused(shape):
-    moments = Moments(np.ones(1), np.zeros((1, 1)), np.zeros(shape))
     with pytest.raises(ValueError, match="collapsed"):
-        priors.estimate_gaussians(moments, moments.mean, np.ones(shape), priors.MAXIMUM_LIKELIHOOD)
+        priors.regularise(np.zeros(shape), np.ones(1), priors.MAXIMUM_LIKELIHOOD)
 
 
 def test_a_tiny_rounding_step_still_counts():

@@ -3,9 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refimpl.learning import pairs
 from refimpl.learning.forward_backward import forward_backward
-from refimpl.learning.viterbi import BEST, steps, trellis, viterbi
+from refimpl.learning.viterbi import trellis, viterbi
 from tests.learning.examples import ONE_WAY, STAMP, UMBRELLA, all_paths, random_chain, seeds
 
 
@@ -32,19 +31,11 @@ def test_finds_the_best_of_all_paths(seed, n_states, n_frames, zeros):
     assert path.log_probability == pytest.approx(logs.max())
 
 
-@given(seeds, st.integers(1, 8), st.integers(10, 200), st.booleans())
-def test_pairs_give_the_trellis_of_the_plain_steps(seed, n_states, n_frames, zeros):
-    start, transition, logs = chain = random_chain(
-        np.random.default_rng(seed), n_states, n_frames, zeros
-    )
-    assert pairs.pay_off(logs, BEST)
-    best, came_from = trellis(*chain)
-    assert best == pytest.approx(np.array([step.best for step in steps(*chain)]), abs=1e-10)
-    assert np.array_equal(came_from, [step.came_from for step in steps(*chain)])
-    states, log_probability = viterbi(*chain)
-    chances = start[states[0]], *transition[states[:-1], states[1:]]
-    own = np.log(chances).sum() + logs[range(n_frames), states].sum()
-    assert log_probability == pytest.approx(own)
+def test_stamp_s_tables():
+    delta, psi = trellis(np.log(STAMP[0]), np.log(STAMP[1]), STAMP[2])
+    expected = [[0.06, 0.28], [0.0448, 0.0336], [0.003136, 0.014112], [0.0028224, 0.00084672]]
+    assert np.exp(delta) == pytest.approx(np.array(expected))
+    assert psi.tolist() == [[0, 0], [1, 1], [0, 1], [1, 1]]
 
 
 def test_an_impossible_sequence():

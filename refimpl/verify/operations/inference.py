@@ -5,11 +5,15 @@ from typing import Any
 import numpy as np
 
 from refimpl.arrays import Array, Indices
-from refimpl.learning import log_space
-from refimpl.learning.filtering import collect, forward_steps
-from refimpl.learning.forward_backward import Posterior, forward_backward, posterior
+from refimpl.learning.forward_backward import (
+    Posterior,
+    forward,
+    forward_backward,
+    log_forward,
+    posterior,
+)
 from refimpl.learning.probability import exp_from_peak, log, normalise
-from refimpl.learning.viterbi import steps, viterbi
+from refimpl.learning.viterbi import trellis, viterbi
 from refimpl.verify.definition import Answer, Arguments, Equivalence, Function, Operation
 from refimpl.verify.operations import chains
 
@@ -74,7 +78,7 @@ def accept_tied_paths(arguments: Arguments, got: Answer, expected: Answer) -> An
 
 def unchecked(s: Array, a: Array, e: Array) -> Posterior:
     """The library's inference, without its refusal of rows that do not sum to 1."""
-    return posterior(s, a, e, np.ones((len(e), 1)))
+    return posterior(s, a, e)
 
 
 def total(s: Array, a: Array, e: Array) -> Array:
@@ -83,7 +87,7 @@ def total(s: Array, a: Array, e: Array) -> Array:
 
 def unchecked_path(s: Array, a: Array, e: Array) -> tuple[float, Indices]:
     """The best score, and the state that leads at each frame."""
-    best = np.array([step.best for step in steps(s, a, e)])
+    best = trellis(log(s), log(a), e)[0]
     return best[-1].max(), best.argmax(axis=1)
 
 
@@ -115,15 +119,15 @@ def padded(infer: Function) -> dict[str, Function]:
 
 def scaled_total(s: Array, a: Array, e: Array, peaks: Array) -> Any:
     """Rabiner's scaling, used even where it is not exact."""
-    beliefs = collect(forward_steps(s, a, np.exp(e - peaks[:, None])))
-    return np.log(beliefs.evidence).sum() + peaks.sum()
+    _, c = forward(s, a, np.exp(e - peaks[:, None]))
+    return np.log(c).sum() + peaks.sum()
 
 
 def moving_outside_logs(s: Array, a: Array, e: Array) -> Any:
     """Each frame is taken in by logarithms, but the move is a plain matrix product."""
     result = np.zeros(1)
     for frame in e:
-        filtered, evidence = log_space.filter_step(log(s), frame)
+        (filtered,), (evidence,) = log_forward(log(s), log(a), frame[None])
         s, result = np.exp(filtered) @ a, result + evidence
     return result[0]
 
@@ -183,7 +187,7 @@ OPERATIONS = [
                 lambda s, a, e: np.vstack([s, hmm_filter(s, a, e)[:-1] @ a])
             ),
             "scaling loses a state, or exp leaves its range; stay in log space": (
-                lambda s, a, e: collect(forward_steps(s, a, exp_from_peak(e)[0])).filtered
+                lambda s, a, e: forward(s, a, exp_from_peak(e)[0])[0]
             ),
         },
         shortens=True,

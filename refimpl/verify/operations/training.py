@@ -12,7 +12,7 @@ import numpy as np
 from refimpl.arrays import Array
 from refimpl.learning import baum_welch
 from refimpl.learning.forward_backward import forward_backward
-from refimpl.learning.hmm_model import HMM, log_emissions
+from refimpl.learning.hmm_model import HMM
 from refimpl.learning.prior import MAXIMUM_LIKELIHOOD
 from refimpl.learning.probability import normalise
 from refimpl.verify.definition import Arguments, Case, Function, Operation
@@ -69,8 +69,8 @@ def as_model(*parameters: Array) -> HMM:
 
 
 def improve(model: HMM, sequences: list[Array]) -> tuple[Array, HMM]:
-    steps = baum_welch.steps(HMM.stack([model]), [sequences], MAXIMUM_LIKELIHOOD)
-    return next(steps).log_likelihood[0], next(steps).model[0]
+    steps = baum_welch.steps(model, sequences, MAXIMUM_LIKELIHOOD)
+    return next(steps).log_likelihood, next(steps).model
 
 
 def one_round(arguments: Arguments, slip: Slip | None = None) -> Outputs:
@@ -120,7 +120,7 @@ def about_old_means(old: HMM, new: HMM, _: list[Array]) -> HMM:
 
 
 def smoothed(model: HMM, frames: Array) -> Array:
-    return forward_backward(model.start, model.transition, log_emissions(model, frames)).smoothed
+    return forward_backward(model.start, model.transition, model.log_emissions(frames)).smoothed
 
 
 def over_all_frames(old: HMM, new: HMM, sequences: list[Array]) -> HMM:

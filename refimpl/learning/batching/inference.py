@@ -1,0 +1,149 @@
+"""Likelihoods, posteriors and best paths of a padded batch, by the textbook recursions.
+
+    log_emissions   (..., T, Q)   log b_t(j), as a model gives them for a batch of frames
+    present         (B, T)        false for padding
+
+Padding is given a likelihood of 1 in every state, so it changes nothing that comes before it.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from refimpl.arrays import Array, Indices, Mask
+from refimpl.learning import forward_backward as fb
+from refimpl.learning import viterbi
+from refimpl.learning.batching import windows
+from refimpl.learning.batching.padding import Batch
+from refimpl.learning.batching.windows import Recursion
+from refimpl.learning.hmm_model import AnyHMM
+from refimpl.learning.probability import log
+
+SCORING_BLOCK = 400_000  # log-emissions at a time, so that memory does not grow with length
+NEGLIGIBLE = 1e-250  # a scaled α below this changes no prediction; see `fb.SMALLEST_SCALABLE`
+
+
+def both_passes(log_start: Array, transition: Array, b: Array) -> Sequence[Array]:
+    """α, β and c."""
+    alpha, c = fb.forward(np.exp(log_start), transition, b)
+    return alpha, fb.backward(transition, b, c), c
+
+
+def both_log_passes(log_start: Array, transition: Array, log_b: Array) -> Sequence[Array]:
+    """log α, log β and log c."""
+    log_alpha, log_c = fb.log_forward(log_start, log(transition), log_b)
+    return log_alpha, fb.log_backward(log(transition), log_b, log_c), log_c
+
+
+FORWARD = Recursion(
+    lambda log_start, transition, b: fb.forward(np.exp(log_start), transition, b),
+    memory=lambda alpha, c: [np.log(np.maximum(alpha, NEGLIGIBLE))],
+    blank=1.0,
+    looks_ahead=False,
+)
+LOG_FORWARD = Recursion(
+    lambda log_start, transition, log_b: fb.log_forward(log_start, log(transition), log_b),
+    memory=lambda log_alpha, log_c: [log_alpha],
+    blank=0.0,
+    looks_ahead=False,
+)
+FORWARD_BACKWARD = Recursion(
+    both_passes,
+    memory=lambda alpha, beta, c: [np.log(np.maximum(alpha, NEGLIGIBLE)), np.log(beta)],
+    blank=1.0,
+    looks_ahead=True,
+)
+LOG_FORWARD_BACKWARD = Recursion(
+    both_log_passes,
+    memory=lambda log_alpha, log_beta, log_c: [log_alpha, log_beta],
+    blank=0.0,
+    looks_ahead=True,
+)
+VITERBI = Recursion(
+    lambda log_start, transition, log_b: viterbi.trellis(log_start, log(transition), log_b),
+    memory=lambda delta, psi: [fb.relative_to_peak(delta)[0]],  # only differences decide
+    blank=0.0,
+    looks_ahead=False,
+)
+
+
+def advance(log_predicted: Array, transition: Array, log_emissions: Array) -> tuple[Array, Array]:
+    """Take in the next frames of some streams, as (T, ..., Q). Begin with `log_predicted` = log π.
+
+    Returns the log-prediction for the frame after these, and log c_t of each, (T, ...).
+    """
+    log_b, log_peaks = fb.relative_to_peak(log_emissions)
+    if fb.can_scale(np.exp(log_predicted), transition, log_peaks):
+        b = np.exp(log_b, out=log_b)
+        cut, (alpha, c) = windows.run(FORWARD, log_predicted, transition, b)
+        after = np.log(np.einsum("...i,...ij->...j", cut.last(alpha), transition))
+        log_c = np.log(c)
+    else:
+        cut, (log_alpha, log_c) = windows.run(LOG_FORWARD, log_predicted, transition, log_b)
+        after = fb.log_sum_exp(cut.last(log_alpha)[..., None] + log(transition), axis=-2)
+    return after, (cut.join(log_c) + log_peaks)[..., 0]
+
+
+def log_likelihoods(model: AnyHMM, batch: Batch) -> Array:
+    """log p(sequence | model) for the B rows of a batch: (B,), or (..., B) for a stack."""
+    n_rows, n_frames = batch.present.shape
+    block = math.ceil(SCORING_BLOCK / (n_rows * model.start.size))
+    log_predicted = log(model.start)[..., None, :]  # the new axis is for the rows
+    transition = model.transition[..., None, :, :]
+    total = np.zeros(1)
+    for first in range(0, n_frames, block):
+        frames = batch.frames[:, first : first + block].swapaxes(0, 1)  # (T, B, ...)
+        logs = model.log_emissions(frames.reshape(-1, *frames.shape[2:]))  # (..., T·B, Q)
+        logs = np.moveaxis(logs.reshape(*logs.shape[:-2], len(frames), n_rows, -1), -3, 0)
+        log_predicted, log_c = advance(log_predicted, transition, logs)
+        present = batch.present[:, first : first + block]
+        total = total + np.moveaxis(log_c, 0, -1).sum(axis=-1, where=present)
+    return total
+
+
+def time_first(log_emissions: Array, present: Mask) -> tuple[Array, Array]:
+    """`fb.relative_to_peak` of a batch, as (T, B, Q) and (T, B, 1), with blanks for padding."""
+    log_b, log_peaks = fb.relative_to_peak(log_emissions.swapaxes(0, 1))
+    if not present.all():
+        for each in log_b, log_peaks:
+            np.copyto(each, 0, where=~present.T[..., None])
+    return log_b, log_peaks
+
+
+def posteriors(
+    present: Mask, start: Array, transition: Array, log_emissions: Array
+) -> fb.Posterior:
+    """`fb.posterior` for each row, with the rows first. Padding gets β = 0, and so no γ or ξ."""
+    log_b, log_peaks = time_first(log_emissions, present)
+    padding = ~present.T[..., None]
+    if fb.can_scale(start, transition, log_peaks):
+        b = np.exp(log_b, out=log_b)
+        cut, tables = windows.run(FORWARD_BACKWARD, log(start), transition, b)
+        alpha, beta, c = map(cut.join, tables)
+        np.copyto(beta, 0, where=padding)
+        log_c, smoothed = np.log(c), fb.gamma(alpha, beta)
+        moves = fb.xi_sum(alpha, beta, c, transition, b)
+    else:
+        cut, tables = windows.run(LOG_FORWARD_BACKWARD, log(start), transition, log_b)
+        log_alpha, log_beta, log_c = map(cut.join, tables)
+        np.copyto(log_beta, -np.inf, where=padding)
+        alpha, smoothed = np.exp(log_alpha), np.exp(log_alpha + log_beta)
+        moves = np.exp(fb.log_xi(log_alpha, log_beta, log_c, log(transition), log_b)).sum(axis=0)
+    log_likelihood = (log_c + log_peaks).sum(axis=(0, -1), where=~padding)
+    return fb.Posterior(log_likelihood, alpha.swapaxes(0, 1), smoothed.swapaxes(0, 1), moves)
+
+
+def best_paths(
+    present: Mask, start: Array, transition: Array, log_emissions: Array
+) -> list[Indices | None]:
+    """The states of each row's best path, without its padding; None if it has no possible one."""
+    log_b, _ = time_first(log_emissions, present)
+    cut, tables = windows.run(VITERBI, log(start), transition, log_b)
+    delta, psi = map(cut.join, tables)
+    return [
+        viterbi.backtrack(delta[:n, row], psi[:n, row])
+        if delta[n - 1, row].max() > -np.inf
+        else None
+        for row, n in enumerate(present.sum(axis=1))
+    ]
