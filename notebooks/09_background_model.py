@@ -340,7 +340,7 @@ quickly absorb the person where they now stand. To a single pixel the two cases 
 value came and stayed.
 
 A whole blob can tell them apart by its *outline*. Round a real object there is an edge in the
-frame, and none in the model's scene. Round a ghost it is the other way about. `ghosts.solidity` is
+frame, and none in the model's scene. Round a ghost it is the other way about. `ghosts.edge_ratio` is
 the frame's share of the contrast along the outline, and `DEFAULT` learns quickly only where that
 share is low.
 """
@@ -351,7 +351,7 @@ hasty = replace(background.PUBLISHED, learning_rate=0.02)
 choices = {"α = 0.001": background.PUBLISHED, "α = 0.02": hasty, "DEFAULT": background.DEFAULT}
 last = {name: list(background.foreground_masks(frames, each))[-1] for name, each in choices.items()}
 
-solidity = ghosts.solidity(last["α = 0.001"], to_channels(frames[-1]), to_channels(frames[0]))
+solidity = ghosts.edge_ratio(last["α = 0.001"], to_channels(frames[-1]), to_channels(frames[0]))
 print(f"solidity of the ghost {solidity[44, 25]:.1f}, and of the person {solidity[44, 70]:.1f}")
 
 figure, panels = style.new_figure(1, 5, (10, 1.8))

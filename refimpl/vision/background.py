@@ -1,150 +1,139 @@
-"""Stauffer and Grimson's model of a scene: a mixture of K Gaussians at every pixel.
+"""Stauffer and Grimson's background model: a mixture of K Gaussians at every pixel.
 
 A component has a weight w, a mean μ and one variance σ² for all C channels. Components are ranked
-by w/σ, since background is what is seen often and varies little. For a new value x:
+by w/σ, since background is what is seen often and varies little. For a pixel's new value x:
 
-    match        the first component within 2.5σ of x; if none, x replaces the last one
-    weights      w  ← w + α ([matched] − w)
-    the match    μ  ← μ + ρ (x − μ),    σ² ← σ² + ρ (|x − μ|² − σ²)
+    match        the first component with |x − μ| < 2.5σ
     background   the shortest run of first components whose weights add up to more than T
+    foreground   x matches no background component
+    weights      w ← w + α (M − w),    with M = 1 for the match and 0 for the others
+    the match    μ ← μ + ρ (x − μ),    σ² ← σ² + ρ (|x − μ|² − σ²)
+    no match     a wide, light component at x replaces the last one
 
-x is foreground unless it matches a background component. |x − μ|² is the mean over channels, so
-a grey picture gives the same result when stored as RGB.
+|x − μ|² is the mean over the channels, so a grey picture gives the same result when stored as RGB.
+Two things differ from the paper. Its ρ = α·N(x | μ, σ) is so small that a component hardly moves;
+here ρ = α/w, which makes μ and σ² running averages of the values that the component has matched.
+And σ² has a floor.
 
-The paper has ρ = α·N(x | μ, σ), which is so small that a component hardly moves. Here ρ = α/w,
-which makes μ and σ² running averages of the values that the component has matched.
+Part 1 is that method. Part 2 runs it over a clip, and marks each step that it adds.
 
 Source: Stauffer and Grimson, "Adaptive background mixture models for real-time tracking", 1999.
-
-Separate people and vehicles from the scene behind them, in a clip from a fixed camera.
-
-The method is Stauffer and Grimson's, in `background`: classify each pixel of a frame, then
-learn from the frame. `PUBLISHED` does only that. `DEFAULT` adds, each as a step of its own:
-
-- The model follows a change of exposure at once, so that the scene does not turn to foreground.
-- The mask is cleaned of specks and gaps.
-- Whoever is in the first frame leaves a ghost behind. So a young model learns at the rate 1/t,
-  and a blob that looks like a ghost is learnt quickly at any age. A blob that looks like an object
-  keeps the slow rate, so that someone who stands still does not dissolve.
-- The model learns from one frame in several, that much faster. A background changes slowly, and
-  learning costs ten times as much as classifying.
-
-`CROWDED` is for a floor that is hidden half the time, where both of those lose half of the people.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from refimpl.arrays import Array, Indices, Mask
-from refimpl.vision.additions.ghosts import solidity
-from refimpl.vision.camera import CLIPPED, exposure_differs, fit_exposure
+from refimpl.arrays import Array, Mask
+from refimpl.vision.additions import ghosts, relighting
+from refimpl.vision.camera import exposure_differs
 from refimpl.vision.filters import close_gaps, majority
-from refimpl.vision.pictures import convert_frames, to_channels
+from refimpl.vision.pictures import convert_frames, squared_distance, to_channels
+
+# Part 1. The method
 
 
 @dataclass(frozen=True)
 class MixtureSettings:
-    """The constants of the model. Variances are in grey levels squared."""
+    """The constants of the model."""
 
     n_components: int = 3  # K
     background_share: float = 0.5  # T
-    match_deviations: float = 2.5
-    initial_variance: float = 225.0
-    variance_floor: float = 49.0
+    match_deviations: float = 2.5  # how many σ from μ a value may lie and still match
+    initial_variance: float = 225.0  # grey levels²; wide, since one value says little
+    variance_floor: float = 49.0  # grey levels²; above the noise of sensors and compression
 
 
 @dataclass(frozen=True)
 class PixelMixture:
-    """The components of every pixel, in order of rank. One of weight 0 is not yet in use."""
+    """The components of every pixel, in falling order of w/σ. One of weight 0 is not yet in use."""
 
-    weights: Array  # (K, H, W)
-    means: Array  # (K, C, H, W)
-    variances: Array  # (K, H, W)
+    weights: Array  # (K, H, W)     w
+    means: Array  # (K, C, H, W)    μ
+    variances: Array  # (K, H, W)   σ²
     settings: MixtureSettings
 
     @cached_property
-    def is_background(self) -> Mask:
-        """(K, H, W): whether the components ahead of this one leave the share T unfilled."""
-        ahead = np.zeros_like(self.weights)
-        for k in range(1, len(ahead)):
-            np.add(ahead[k - 1], self.weights[k - 1], out=ahead[k])
-        return ahead <= self.settings.background_share
-
-    @cached_property
-    def reach(self) -> Array:
-        """(K, H, W): the squared distance within which a value matches."""
+    def squared_reach(self) -> Array:
+        """(K, H, W): (2.5σ)², below which |x − μ|² is a match. It is 0 for an unused component."""
         return self.settings.match_deviations**2 * self.variances * (self.weights > 0)
 
     @cached_property
-    def multimodal(self) -> Indices:
-        """Flat indices of the pixels, usually few, that have several background components."""
-        return np.flatnonzero(self.is_background[1:2])
+    def is_background(self) -> Mask:
+        """(K, H, W): whether the weights ahead of this component add up to T or less."""
+        ahead = np.zeros_like(self.weights)
+        for k in range(1, len(ahead)):
+            ahead[k] = ahead[k - 1] + self.weights[k - 1]
+        return ahead <= self.settings.background_share
+
+    @cached_property
+    def n_background(self) -> int:
+        """B, the most background components that any pixel has."""
+        return int(self.is_background.any(axis=(1, 2)).sum())
 
 
 def initial_mixture(image: Array, settings: MixtureSettings) -> PixelMixture:
-    """A model that has seen one (C, H, W) image, and takes all of it for background."""
+    """A model that has seen one image, and takes all of it for background.
+
+    image      (C, H, W) grey levels
+    settings   the constants, which the model keeps
+    """
     weights = np.zeros((settings.n_components, *image.shape[1:]), image.dtype)
     weights[0] = 1
     means = np.stack([image] * settings.n_components)
     return PixelMixture(weights, means, np.full_like(weights, settings.initial_variance), settings)
 
 
-def squared_distance(difference: Array) -> Array:
-    """|x − μ|² from (..., C, H, W) differences: the mean square over the channels."""
-    squares = np.einsum("...chw,...chw->...hw", difference, difference)
-    squares *= 1 / difference.shape[-3]
-    return squares
-
-
 def foreground(model: PixelMixture, image: Array) -> Mask:
-    """(H, W): where a (C, H, W) image matches no background component."""
-    mask = squared_distance(image - model.means[0]) >= model.reach[0]
-    # The first component is always background. Few pixels need the others to be tried.
-    doubtful = model.multimodal[mask.take(model.multimodal)]
-    if doubtful.size:
-        values, means, reach, is_background = (
-            _pick(field, doubtful)
-            for field in (image, model.means, model.reach, model.is_background)
-        )
-        matches = (squared_distance(values - means) < reach) & is_background
-        mask.put(doubtful, ~matches.any(axis=0))
-    return mask
+    """(H, W): where the image matches no background component.
+
+    model   the mixture before it has learnt from this image
+    image   (C, H, W) grey levels
+    """
+    b = model.n_background
+    close = squared_distance(image - model.means[:b]) < model.squared_reach[:b]  # (B, H, W)
+    return ~np.any(close & model.is_background[:b], axis=0)
 
 
 def update(
     model: PixelMixture, image: Array, rate: float | Array, least_tracking: float = 0.0
 ) -> PixelMixture:
-    """The model after learning from one (C, H, W) image.
+    """The model after learning from one image.
 
-    rate             α, between 0 and 1: one number, or (H, W) with one for each pixel
-    least_tracking   a floor on ρ, which lets a heavy component follow a change of light
+    model            the mixture so far, which is left as it is
+    image            (C, H, W) grey levels
+    rate             α, above 0 and at most 1: one number, or (H, W) with one for each pixel
+    least_tracking   a floor on ρ (an addition), so that a heavy component follows drifting light
     """
     settings = model.settings
-    difference = image - model.means  # (K, C, H, W)
-    distance = squared_distance(difference)  # (K, H, W)
-    matched, unmatched = first_match(distance < model.reach)
+    difference = image - model.means  # (K, C, H, W)  x − μ
+    distance = squared_distance(difference)  # (K, H, W)  |x − μ|²
+    matched, unmatched = first_match(distance < model.squared_reach)  # M, and where it is all 0
 
     weights = model.weights + rate * (matched - model.weights)
-    tracking = matched * np.maximum(rate / np.maximum(weights, rate), least_tracking)  # ρ
-    means = model.means + tracking[:, None] * difference
-    variances = model.variances + tracking * (distance - model.variances)
-    np.maximum(variances, settings.variance_floor, out=variances)
+    rho = rate / np.maximum(weights, rate)  # α/w; a match has w ≥ α, but others may have w = 0
+    rho = matched * rho.clip(least_tracking, 1)
+    means = model.means + rho[:, None] * difference
+    variances = model.variances + rho * (distance - model.variances)
+    variances = variances.clip(settings.variance_floor, np.inf)
 
     np.copyto(weights[-1], rate, where=unmatched)
     np.copyto(means[-1], image, where=unmatched)
     np.copyto(variances[-1], settings.initial_variance, where=unmatched)
     weights /= weights.sum(axis=0)
-    _sort_by_rank(weights, means, variances)
+    sort_by_rank(weights, means, variances)
     return PixelMixture(weights, means, variances, settings)
 
 
 def first_match(close: Mask) -> tuple[Mask, Mask]:
-    """Keep each pixel's first True in (K, H, W); also give the (H, W) pixels that have none."""
+    """Each pixel's first close component, (K, H, W), and the pixels that have none, (H, W).
+
+    close   (K, H, W), True where the value is within reach of the component
+    """
     matched, unmatched = np.empty_like(close), np.ones_like(close[0])
     for k in range(len(close)):
         matched[k] = close[k] & unmatched
@@ -152,37 +141,34 @@ def first_match(close: Mask) -> tuple[Mask, Mask]:
     return matched, unmatched
 
 
-def _sort_by_rank(weights: Array, means: Array, variances: Array) -> None:
-    """Restore falling order of w/σ, in place, at the few pixels that have lost it."""
-    rank = np.square(weights) / variances
-    y, x = np.divmod(np.flatnonzero((rank[1:] > rank[:-1]).any(axis=0)), rank.shape[-1])
+def sort_by_rank(weights: Array, means: Array, variances: Array) -> None:
+    """Restore the falling order of w/σ, in place, at each pixel that has lost it.
+
+    weights, means, variances   as in `PixelMixture`
+    """
+    rank = weights**2 / variances  # (w/σ)², which has the same order
+    out_of_order = (rank[1:] > rank[:-1]).any(axis=0)
+    y, x = np.unravel_index(np.flatnonzero(out_of_order), out_of_order.shape)
     order = np.argsort(-rank[:, y, x], axis=0, kind="stable")
     for values in (weights, variances, *means.swapaxes(0, 1)):
         values[:, y, x] = values[order, y, x]
 
 
-def _pick(field: np.ndarray, pixels: Indices) -> np.ndarray:
-    """(..., H, W) to (..., 1, n): the pixels with these flat indices, as a picture of one row."""
-    return field.reshape(*field.shape[:-2], 1, -1).take(pixels, axis=-1)
-
-
-OBJECT, GHOST = 1 / 2, 1 / 3  # a blob is an object above the first solidity, a ghost below the last
-GHOST_RATE = 0.02  # α per frame
-BLANK = 32.0  # grey levels; a picture with nothing brighter is too coarse to be scaled up
-LEAST_GAIN = 0.25
+# Part 2. A whole clip
 
 
 @dataclass(frozen=True)
 class BackgroundSettings:
-    """Rates are per frame. Something that stays becomes background within about 0.7/α frames."""
+    """How to run the model. Something that stays becomes background within about 0.7/α frames."""
 
-    mixture: MixtureSettings = field(default_factory=MixtureSettings)
-    learning_rate: float = 0.001  # α
-    tracking_rate: float = 0.005  # the least ρ
+    mixture: MixtureSettings = MixtureSettings()
+    learning_rate: float = 0.001  # α, per frame
+    # The rest are additions, which `PUBLISHED` turns off.
+    tracking_rate: float = 0.005  # the least ρ, per frame
     learn_every: int = 11  # frames; a prime, so as not to keep step with a blinking light
-    quick_start: bool = True  # α is at least 1/t
-    forget_ghosts: bool = True
-    follow_exposure: bool = True
+    quick_start: bool = True  # α is at least 1/t, so that a young model is a plain average
+    forget_ghosts: bool = True  # see `additions.ghosts`
+    follow_exposure: bool = True  # see `additions.relighting`
     majority_radius: int = 1  # pixels; 0 leaves specks
     closing_radius: int = 2  # pixels; 0 leaves gaps
 
@@ -191,6 +177,10 @@ class BackgroundSettings:
             raise ValueError("learning_rate must be in (0, 1] and tracking_rate in [0, 1]")
         if self.learn_every < 1:
             raise ValueError(f"learn_every must be at least 1, not {self.learn_every}")
+
+    def per_update(self, rate: float) -> float:
+        """The rate that forgets as much in one update as `rate` does in `learn_every` frames."""
+        return 1 - (1 - rate) ** self.learn_every
 
 
 DEFAULT = BackgroundSettings()
@@ -203,9 +193,9 @@ PUBLISHED = BackgroundSettings(
     majority_radius=0,
     closing_radius=0,
 )
-# A wide component matches the floor and the coats that pass over it alike, and widens further. So
-# components start narrow, and only the first is likely to be background. A crowd and its ghosts
-# make one blob, which cannot be told for either, so every pixel starts at the rate 1/t.
+# For a floor that people hide half of the time. A wide component would match both the floor and
+# the coats that pass over it, so components are narrow, and T is low. The quick start clears the
+# ghosts of the first frame, which touch the crowd and so cannot be found by their outlines.
 CROWDED = replace(
     PUBLISHED,
     mixture=MixtureSettings(background_share=0.25, initial_variance=36.0, variance_floor=16.0),
@@ -226,7 +216,8 @@ def foreground_masks(
 ) -> Iterator[Mask]:
     """Yield a boolean (H, W) mask for each frame as it arrives. The first is empty.
 
-    Frames may be grey, RGB or RGBA; uint8, uint16, or floats from 0 to 1.
+    frames     from a fixed camera: grey, RGB or RGBA; uint8, uint16, or floats from 0 to 1
+    settings   `DEFAULT`, `PUBLISHED`, `CROWDED`, or your own
     """
     return (step.mask for step in background_steps(frames, settings))
 
@@ -234,61 +225,44 @@ def foreground_masks(
 def background_steps(
     frames: Iterable[ArrayLike], settings: BackgroundSettings = DEFAULT
 ) -> Iterator[BackgroundStep]:
-    """Yield the mask and the model after each frame."""
-    model = None
+    """Yield the mask and the model after each frame.
+
+    frames, settings   as for `foreground_masks`
+    """
     for index, image in enumerate(convert_frames(frames, to_channels)):
-        model = model or initial_mixture(image, settings.mixture)
-        step = background_step(model, image, index, settings)
-        model = step.model
-        yield step
+        if index == 0:
+            model = initial_mixture(image, settings.mixture)
+        mask, model = background_step(model, image, index, settings)
+        yield BackgroundStep(mask, model)
 
 
 def background_step(
     model: PixelMixture, image: Array, index: int, settings: BackgroundSettings = DEFAULT
 ) -> BackgroundStep:
-    """Classify frame number `index`, given as (C, H, W) grey levels, and learn from it."""
-    if settings.follow_exposure:
-        model = follow_exposure(model, image)
-    mask = majority(foreground(model, image), settings.majority_radius)
-    mask = close_gaps(mask, settings.closing_radius)
-    if index > 0 and index % settings.learn_every == 0:
-        rate: float | Array = learning_rate(index, settings)
-        if settings.forget_ghosts:
-            rate = learning_rates(solidity(mask, image, model.means[0]), index, settings)
-        model = update(model, image, rate, _per_update(settings.tracking_rate, settings))
+    """Classify one frame, then learn from it.
+
+    model      the mixture after the previous frame
+    image      (C, H, W) grey levels
+    index      the frame's number, from 0
+    settings   the rates, and which additions to make
+    """
+    if settings.follow_exposure and exposure_differs(model.means[0], image):  # addition
+        if relighting.is_blank(model.means[0]):
+            model = initial_mixture(image, model.settings)
+        else:
+            model = replace(model, means=relighting.relight(model.means, image))
+
+    mask = foreground(model, image)
+    mask = close_gaps(majority(mask, settings.majority_radius), settings.closing_radius)  # addition
+    if index == 0 or index % settings.learn_every:
+        return BackgroundStep(mask, model)
+
+    rate = slow = settings.per_update(settings.learning_rate)
+    if settings.quick_start:  # addition
+        rate = max(rate, 1 / (1 + index // settings.learn_every))
+    rates: float | Array = rate
+    if settings.forget_ghosts:  # addition
+        ratios = ghosts.edge_ratio(mask, image, model.means[0])
+        rates = ghosts.learning_rates(ratios, rate, slow, quick=settings.per_update(ghosts.RATE))
+    model = update(model, image, rates, settings.per_update(settings.tracking_rate))
     return BackgroundStep(mask, model)
-
-
-def follow_exposure(model: PixelMixture, image: Array) -> PixelMixture:
-    """Bring every mean to the exposure of the image."""
-    if not exposure_differs(model.means[0], image):
-        return model
-    if model.means[0].max() < BLANK:  # a clip that fades in has shown nothing yet
-        return initial_mixture(image, model.settings)
-    change = fit_exposure(model.means[0], image)
-    if change.gain.min() < LEAST_GAIN:  # a blank frame or a covered lens must not wipe the model
-        return model
-    means = change.apply(model.means)
-    # Where the scene was burnt out, only the image can say how bright it really is.
-    np.maximum(means[0], image, out=means[0], where=model.means[0] >= CLIPPED)
-    return replace(model, means=means)
-
-
-def learning_rate(index: int, settings: BackgroundSettings) -> float:
-    """α at frame number `index`. With a quick start, all the images so far count alike."""
-    steady = _per_update(settings.learning_rate, settings)
-    return max(steady, 1 / (1 + index // settings.learn_every)) if settings.quick_start else steady
-
-
-def learning_rates(solidities: Array, index: int, settings: BackgroundSettings) -> Array:
-    """(H, W): α at frame number `index`, slow on objects and quick on ghosts."""
-    usual = learning_rate(index, settings)
-    rates = np.full_like(solidities, usual)
-    rates[solidities > OBJECT] = _per_update(settings.learning_rate, settings)
-    rates[solidities < GHOST] = max(usual, _per_update(GHOST_RATE, settings))
-    return rates
-
-
-def _per_update(rate: float, settings: BackgroundSettings) -> float:
-    """The one rate that forgets as much as `rate` would over the frames between two updates."""
-    return 1 - (1 - rate) ** settings.learn_every

@@ -30,14 +30,18 @@ class Blobs(NamedTuple):
     mean_history: Array  # (B,)
 
     def select(self, keep: Mask) -> "Blobs":
-        """The blobs for which a (B,) condition holds."""
+        """The blobs for which a (B,) condition, `keep`, holds."""
         return Blobs(
             self.features[keep], self.boxes[keep], self.areas[keep], self.mean_history[keep]
         )
 
 
 def find_blobs(mask: Mask, history: Array) -> Blobs:
-    """The 8-connected components of an (H, W) mask, given the history that includes that mask."""
+    """The 8-connected components of a mask, with their features.
+
+    mask      (H, W), True on foreground
+    history   (H, W), the Pixel Change History up to and including this mask
+    """
     if mask.ndim != 2 or mask.shape != history.shape:
         raise ValueError(
             f"the mask and the history must both be (H, W), not {mask.shape} and {history.shape}"

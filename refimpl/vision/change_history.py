@@ -24,7 +24,13 @@ DECAY = 10.0  # τ, in frames
 def update_history(
     history: Array, mask: Mask, accumulation: float = ACCUMULATION, decay: float = DECAY
 ) -> Array:
-    """The (H, W) history one frame later. Before the first frame it is zero."""
+    """The history one frame later.
+
+    history        (H, W), P; before the first frame it is zero
+    mask           (H, W), True on the new frame's foreground
+    accumulation   ς, the frames of foreground that fill P
+    decay          τ, the frames of background that empty it
+    """
     updated = history - FULL / decay
     np.add(history, FULL / accumulation, out=updated, where=mask)
     return updated.clip(0, FULL, out=updated)
@@ -33,7 +39,11 @@ def update_history(
 def change_histories(
     masks: Iterable[Mask], accumulation: float = ACCUMULATION, decay: float = DECAY
 ) -> Iterator[tuple[Mask, Array]]:
-    """Yield each foreground mask together with the float32 history that includes it."""
+    """Yield each foreground mask together with the float32 history that includes it.
+
+    masks                 (H, W) each, as `foreground_masks` yields them
+    accumulation, decay   as for `update_history`
+    """
     if not (accumulation > 0 and decay > 0):
         raise ValueError(f"accumulation and decay must be positive, not {accumulation} and {decay}")
     history = None

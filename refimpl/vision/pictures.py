@@ -21,7 +21,11 @@ OVERSHOOT = 1.0  # how far resampling or added noise may push a float outside 0-
 
 
 def to_channels(picture: ArrayLike, name: str = "the picture") -> Array:
-    """(C, H, W) grey levels, with C = 1 for grey and 3 for colour. Alpha is dropped."""
+    """(C, H, W) grey levels, with C = 1 for grey and 3 for colour. Alpha is dropped.
+
+    picture   grey, RGB or RGBA; uint8, uint16, or floats from 0 to 1
+    name      what to call it in an error message
+    """
     pixels = np.asarray(picture)
     if pixels.ndim == 2:
         pixels = pixels[..., None]
@@ -37,7 +41,11 @@ def to_channels(picture: ArrayLike, name: str = "the picture") -> Array:
 
 
 def to_grey(picture: ArrayLike, name: str = "the picture") -> Array:
-    """(H, W) grey levels. Grey stored as RGB keeps its values exactly."""
+    """(H, W) grey levels. Grey stored as RGB keeps its values exactly.
+
+    picture   grey, RGB or RGBA; uint8, uint16, or floats from 0 to 1
+    name      what to call it in an error message
+    """
     channels = to_channels(picture, name)
     if len(channels) == 1:
         return channels[0]
@@ -48,7 +56,11 @@ def to_grey(picture: ArrayLike, name: str = "the picture") -> Array:
 def convert_frames(
     frames: Iterable[ArrayLike], convert: Callable[[ArrayLike, str], Array]
 ) -> Iterator[Array]:
-    """Apply `to_grey` or `to_channels` to each frame of a clip, which must keep one shape."""
+    """Yield each frame of a clip as grey levels.
+
+    frames    pictures, which must all have one shape
+    convert   `to_grey` or `to_channels`
+    """
     first_shape = None
     for index, frame in enumerate(frames):
         levels = convert(frame, f"frame {index}")
@@ -59,6 +71,16 @@ def convert_frames(
                 "size or its channels"
             )
         yield levels
+
+
+def squared_distance(difference: Array) -> Array:
+    """(..., H, W): the mean square over the channels, which is the same for grey stored as RGB.
+
+    difference   (..., C, H, W), between two pictures
+    """
+    squares = np.einsum("...chw,...chw->...hw", difference, difference)
+    squares *= 1 / difference.shape[-3]
+    return squares
 
 
 def _white(pixels: np.ndarray, name: str) -> float:

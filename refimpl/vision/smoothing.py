@@ -15,8 +15,8 @@ from refimpl.arrays import Array
 from refimpl.vision.filters import blur, gaussian_kernel, symmetric_sum
 from refimpl.vision.pictures import convert_frames, to_grey
 
-SIGMA = 0.8
-RADIUS = 2
+SIGMA = 0.8  # pixels, and frames
+RADIUS = 2  # likewise
 KERNEL = gaussian_kernel(SIGMA, RADIUS)
 
 
@@ -24,17 +24,25 @@ def smooth_frames(frames: Iterable[ArrayLike]) -> Iterator[Array]:
     """Yield (H, W) float32 grey levels, 0-255, for each frame.
 
     Output t is ready once frame t + 2 has been read, so only five frames are ever held.
+
+    frames   grey, RGB or RGBA; uint8, uint16, or floats from 0 to 1
     """
     return smooth_in_time(map(smooth_in_space, convert_frames(frames, to_grey)))
 
 
 def smooth_in_space(image: Array) -> Array:
-    """The 5×5 part of the filter, on one (H, W) picture."""
+    """The 5×5 part of the filter.
+
+    image   (H, W) grey levels
+    """
     return blur(image, KERNEL)
 
 
 def smooth_in_time(images: Iterator[Array]) -> Iterator[Array]:
-    """The five-frame part of the filter."""
+    """The five-frame part of the filter.
+
+    images   arrays of one shape, one for each frame
+    """
     window: deque[Array] = deque(maxlen=len(KERNEL))
     for image in _replicate_ends(images):
         window.append(image)

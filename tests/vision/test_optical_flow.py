@@ -1,21 +1,124 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import ndimage
+from scipy.optimize import approx_fprime
 
 from refimpl.vision.block_median import block_median
+from refimpl.vision.filters import linear
 from refimpl.vision.optical_flow import (
     ACCURATE,
     FAST,
+    Constraint,
+    Equations,
+    Penalty,
     block_flows,
     build_pyramid,
     estimate_flow,
     flow_steps,
+    linearise,
+    lorentzian_weight,
+    relax,
+    reweighted_equations,
 )
 from refimpl.vision.smoothing import smooth_frames
 from tests.vision.datasets import endpoint_error, middlebury_pairs
 from tests.vision.scenes import SAME_PICTURE, as_bytes, ground, with_walkers
+
+PENALTY = Penalty(data_sigma=2.0, smooth_sigma=0.5, smoothness=3.0, stillness=0.2)
+GRADIENT, CHANGE = np.split(np.random.default_rng(0).normal(0, 3, (3, 4, 5)), [2])
+
+
+def residual(flow):
+    return (GRADIENT * flow).sum(axis=0) + CHANGE[0]
+
+
+def energy(flow):
+    def rho(x, sigma):
+        return np.sum(sigma**2 * np.log1p(x**2 / (2 * sigma**2)))
+
+    roughness = sum(rho(np.diff(flow, axis=axis), PENALTY.smooth_sigma) for axis in (1, 2))
+    data = rho(residual(flow), PENALTY.data_sigma)
+    return data + PENALTY.smoothness * roughness + PENALTY.stillness * np.sum(flow**2) / 2
+
+
+def test_the_weight_halves_at_root_two_sigma():
+    weights = lorentzian_weight(np.array([0, 3 * 2**0.5, -6]), sigma=3)
+    np.testing.assert_allclose(weights, [1, 1 / 2, 1 / 3])
+
+
+def test_reweighting_descends_to_a_stationary_point_of_the_energy():
+    flow, energies = np.zeros_like(GRADIENT), []
+    for _ in range(200):
+        energies.append(energy(flow))
+        equations = reweighted_equations(Constraint(GRADIENT, residual(flow)), flow, PENALTY)
+        flow = relax(equations, flow, sweeps=3, omega=1.5)
+    assert all(later <= earlier + 1e-12 for earlier, later in pairwise(energies))
+    slope = approx_fprime(flow.ravel(), lambda line: energy(line.reshape(flow.shape)))
+    np.testing.assert_allclose(slope, 0, atol=1e-4)
+
+
+def test_linearising_two_ramps():
+    y, x = np.indices((9, 12), float)
+    flow = np.stack([np.ones_like(x), np.zeros_like(x)])
+    gradient, change = linearise(2 * x + 5 * y, 4 * x + y, flow, linear)
+    np.testing.assert_allclose(gradient[:, 4, 5], [3, 3])
+    assert change[4, 5] == (4 * 6 + 4) - (2 * 5 + 5 * 4)
+    assert not gradient[:, :, -1].any()  # these pixels leave the picture
+
+
+SHORT_SIDES = st.integers(1, 6)
+
+
+def random_equations(height, width):
+    uniform = np.random.default_rng(0).uniform
+    return Equations(
+        diagonal=uniform(1, 2, (2, height, width)),
+        coupling=uniform(-1, 1, (height, width)),
+        target=uniform(-5, 5, (2, height, width)),
+        across=uniform(0, 2, (2, height, width - 1)),
+        down=uniform(0, 2, (2, height - 1, width)),
+    )
+
+
+def as_matrix(equations):
+    """The same equations as one matrix over the flattened (2, H, W) flow."""
+    index = np.arange(equations.target.size).reshape(equations.target.shape)
+    matrix = np.diag(equations.diagonal.ravel())
+    matrix[index[0], index[1]] = matrix[index[1], index[0]] = equations.coupling
+    for link, here, there in (
+        (equations.across, index[:, :, :-1], index[:, :, 1:]),
+        (equations.down, index[:, :-1], index[:, 1:]),
+    ):
+        matrix[here, there] = matrix[there, here] = -link
+        matrix[here, here] += link
+        matrix[there, there] += link
+    return matrix
+
+
+@given(SHORT_SIDES, SHORT_SIDES)
+def test_many_sweeps_reach_the_direct_solution(height, width):
+    equations = random_equations(height, width)
+    flow = relax(equations, np.zeros((2, height, width)), sweeps=100, omega=1.3)
+    expected = np.linalg.solve(as_matrix(equations), equations.target.ravel())
+    np.testing.assert_allclose(flow.ravel(), expected, atol=1e-10)
+
+
+@given(SHORT_SIDES, SHORT_SIDES, st.floats(0.5, 1.9))
+def test_one_sweep_equals_a_loop_over_red_then_black_pixels(height, width, omega):
+    equations = random_equations(height, width)
+    start = np.random.default_rng(1).normal(size=(2, height, width))
+    matrix, target, expected = as_matrix(equations), equations.target.ravel(), start.flatten()
+    for y, x in sorted(np.ndindex(height, width), key=lambda pixel: sum(pixel) % 2):
+        own = [y * width + x, (height + y) * width + x]
+        residual = target[own] - matrix[own] @ expected
+        expected[own] += omega * np.linalg.solve(matrix[np.ix_(own, own)], residual)
+    start.flags.writeable = False
+    np.testing.assert_allclose(relax(equations, start, 1, omega).ravel(), expected, atol=1e-10)
 
 
 def shifted_pair(shape, u, v):
@@ -117,6 +220,15 @@ def test_block_flows_are_the_medians_of_the_dense_flow(settings):
         there, block_median(estimate_flow(first, second, settings)), atol=0.06
     )
     np.testing.assert_allclose(np.median(back, axis=(0, 1)), [-1.5, 1], atol=0.15)
+
+
+def test_blocks_may_be_smaller_but_must_hold_whole_pixels_of_the_finest_level():
+    pair = np.float32(shifted_pair((47, 71), 1.5, -1))
+    (flow,) = block_flows(pair, block=4)
+    assert flow.shape == (11, 17, 2)
+    np.testing.assert_allclose(np.median(flow, axis=(0, 1)), [1.5, -1], atol=0.15)
+    with pytest.raises(ValueError, match="multiple of 2, not 5"):
+        next(block_flows(pair, block=5))
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,5 @@
-"""Steps that this library adds to the background model and to the flow. No paper has them."""
+"""Steps that are in neither Stauffer and Grimson's method nor Black and Anandan's.
+
+`ghosts` and `relighting` serve the background model; `texture` and `propagation` serve the flow.
+A setting turns each off, and docs/vision.md measures what each is worth.
+"""

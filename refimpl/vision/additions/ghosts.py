@@ -1,4 +1,10 @@
-"""Tell objects from ghosts by their outlines."""
+"""Learn ghosts quickly and objects slowly.
+
+A ghost is the false foreground that appears when something that the model took for background,
+such as a person in the first frame, moves away. One pixel cannot tell it from an object that has
+arrived and stands still: either way a new value came and stayed. A blob's outline can. Round an
+object there is an edge in the frame, and round a ghost there is an edge in the model.
+"""
 
 import numpy as np
 from scipy import ndimage
@@ -6,26 +12,45 @@ from scipy import ndimage
 from refimpl.arrays import Array, Indices, Mask
 from refimpl.vision.filters import EIGHT_NEIGHBOURS
 
-OUTLINE_REACH = 2  # pixels to each side of an outline between which its contrast is measured
+OBJECT = 1 / 2  # a blob is an object above this edge ratio: its outline is stronger in the frame
+GHOST = 1 / 3  # and a ghost below this one: its outline is twice as strong in the model
+RATE = 0.02  # α per frame on a ghost, which clears it in about 35 frames
+OUTLINE_REACH = 2  # pixels to each side of an outline, so as to span a blurred edge
 
 
-def solidity(mask: Mask, image: Array, background: Array) -> Array:
-    """(H, W): the share of each blob's outline that shows in the image and not in the background.
+def edge_ratio(mask: Mask, image: Array, background: Array) -> Array:
+    """(H, W): for each blob, the image's share of the contrast along its outline in both pictures.
 
-    It is near 1 for an object. It is near 0 for a ghost, where something that was taken for
-    background has left and the outline is in the model alone. It is ½ outside all blobs.
-    Both pictures are (C, H, W).
+    It is near 1 for an object, near 0 for a ghost, and ½ outside all blobs.
+
+    mask         (H, W), True on foreground
+    image        (C, H, W) grey levels
+    background   (C, H, W), the model's picture of the empty scene
     """
     labels, count = ndimage.label(mask, EIGHT_NEIGHBOURS)
-    inside, line = mask.ravel(), labels.ravel()
+    inside, flat_labels = mask.ravel(), labels.ravel()
     seen, remembered = np.ones((2, count + 1))  # one grey level each, so that no evidence gives ½
-    for step in (1, mask.shape[1]):  # to the next pixel across, then down
+    for step in (1, mask.shape[1]):  # in flat indices: to the next pixel across, then down
         edge = np.flatnonzero(inside[step:] != inside[:-step])
-        blob = line[edge] + line[edge + step]  # one of the two is 0
+        blob = flat_labels[edge] + flat_labels[edge + step]  # the one outside the blob is 0
         ends = edge - (OUTLINE_REACH - 1) * step, edge + OUTLINE_REACH * step
         seen += np.bincount(blob, _contrast(image, *ends), count + 1)
         remembered += np.bincount(blob, _contrast(background, *ends), count + 1)
     return (seen / (seen + remembered)).astype(image.dtype).take(labels)
+
+
+def learning_rates(ratios: Array, usual: float, slow: float, quick: float) -> Array:
+    """(H, W): α for each pixel.
+
+    ratios   (H, W), from `edge_ratio`
+    usual    α outside the blobs, and on those that are neither clearly objects nor ghosts
+    slow     α on objects, so that someone who stands still does not dissolve
+    quick    the least α on ghosts
+    """
+    rates = np.full_like(ratios, usual)
+    rates[ratios > OBJECT] = slow
+    rates[ratios < GHOST] = max(usual, quick)
+    return rates
 
 
 def _contrast(image: Array, here: Indices, there: Indices) -> Array:

@@ -1,10 +1,8 @@
-"""Move the boundaries of a flow field to where the pictures put them.
+"""Propagate flow vectors between pixels, which moves misplaced motion boundaries.
 
 A coarse level of the pyramid blurs two motions together, and leaves a band of pixels with the flow
 of the wrong side. They are too far off for small linear steps to recover, but the right vector is
 close by. So each pixel tries the vectors of four pixels some way off, and keeps the best.
-
-This is an addition to Black and Anandan's method.
 """
 
 import numpy as np
@@ -12,17 +10,16 @@ import numpy as np
 from refimpl.arrays import Array
 from refimpl.vision.filters import BINOMIAL, blur, linear, pad_edges, warp
 
-CLEARLY_BETTER = 0.9  # a borrowed vector must cut the mismatch to this share, lest noise decide
-
-
-def mismatch(first: Array, second: Array, flow: Array) -> Array:
-    """(H, W): the local mean of |second(x + u, y + v) − first(x, y)|."""
-    warped, _ = warp(second, flow, linear)
-    return blur(np.abs(warped - first), BINOMIAL)
+CLEARLY_BETTER = 0.9  # a borrowed vector must cut the mismatch to this share, or noise would decide
 
 
 def borrow_from_neighbours(first: Array, second: Array, flow: Array, distance: int) -> Array:
-    """Give each pixel the (2, H, W) flow from `distance` pixels away, where that fits better."""
+    """Give each pixel the vector from above, below, left or right, if that fits clearly better.
+
+    first, second   (H, W) pictures
+    flow            (2, H, W), from the first to the second
+    distance        how many pixels away the four candidates are
+    """
     height, width = first.shape
     padded = pad_edges(flow, distance)
     to_beat = CLEARLY_BETTER * mismatch(first, second, flow)
@@ -32,3 +29,12 @@ def borrow_from_neighbours(first: Array, second: Array, flow: Array, distance: i
         flow = np.where(cost < to_beat, candidate, flow)
         to_beat = np.minimum(cost, to_beat)
     return flow
+
+
+def mismatch(first: Array, second: Array, flow: Array) -> Array:
+    """(H, W): the local mean of |second(x + u, y + v) − first(x, y)|.
+
+    first, second, flow   as for `borrow_from_neighbours`
+    """
+    warped, _ = warp(second, flow, linear)
+    return blur(np.abs(warped - first), BINOMIAL)
