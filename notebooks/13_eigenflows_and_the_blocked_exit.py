@@ -20,8 +20,9 @@ from checks import eigenflows_and_the_blocked_exit as checks
 from course.showing import quoted, show_source, step_through
 from refimpl import crowd
 from refimpl.clustering import affinity
-from refimpl.crowd import detector, eigenflows, flow_fields, model_bank, shake, thresholds, timing
-from refimpl.crowd.residual import log_residual
+from refimpl.crowd import detector, eigenflows, flow_fields, model_bank, thresholds
+from refimpl.crowd.additions import shake, timing
+from refimpl.crowd.additions.residual import log_residual
 from refimpl.crowd.settings import GLOBAL
 from refimpl.experiments.crowd_footage import Crop
 from refimpl.learning import hmm, pca

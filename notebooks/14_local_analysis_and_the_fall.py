@@ -19,9 +19,10 @@ from scipy.stats import norm
 from checks import local_analysis_and_the_fall as checks
 from course.showing import quoted, show_source, step_through
 from refimpl import crowd
-from refimpl.crowd import averages, deviation, eigenflows, local_analysis
+from refimpl.crowd import averages, eigenflows, local_analysis
+from refimpl.crowd.additions import deviation
+from refimpl.crowd.additions.top_speed import TopSpeed
 from refimpl.crowd.settings import LOCAL
-from refimpl.crowd.speed import TopSpeed
 from refimpl.experiments.crowd_footage import Crop, Shot, film
 from refimpl.plots import charts, crowds, style
 from refimpl.stream import alarm_place

@@ -4,7 +4,9 @@ A recipe learns its cue from normal clips, each a (T, rows, columns, 2) array of
 then reads a stream of fields, and gives a value for each that is higher the more abnormal it is.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -15,32 +17,47 @@ from refimpl.arrays import Array
 SUMMIT = 0.75  # of a map's largest value
 
 
-class Reading(NamedTuple):
+class Measurement(NamedTuple):
     value: float
     place: tuple[float, float] | None = None  # (x, y) in cells, if the cue can tell
 
 
-class Cue(Protocol):
-    def read(self, fields: Iterable[Array]) -> Iterator[Reading]: ...
+class Cue(ABC):
+    """What every learnt cue offers to the detector."""
+
+    window: int  # the fields that one measurement looks back over
+
+    @abstractmethod
+    def read(self, fields: Iterable[Array]) -> Iterator[Measurement]:
+        """A measurement for each field, from that field and earlier ones."""
+
+    def settled_values(self, clips: Sequence[Array]) -> Array:
+        """The cue's values on some clips, except while its window is still filling.
+
+        Clips that are too short to fill the window are joined into one.
+        """
+        short = [clip for clip in clips if len(clip) < self.window]
+        long = [clip for clip in clips if len(clip) >= self.window]
+        values = []
+        for clip in [*long, np.concatenate(short)] if short else long:
+            settled = islice(self.read(clip), min(self.window, len(clip) // 2), None)
+            values += [measurement.value for measurement in settled]
+        return np.array(values)
 
 
 class Recipe(Protocol):
-    @property
-    def window(self) -> int:
-        """The frames that one reading looks back over."""
-
     def learn(self, clips: Sequence[Array], seed: int) -> Cue: ...
 
 
-def peak(values: Array, cell_size: int = 1) -> Reading:
+def peak(values: Array, cell_size: int = 1) -> Measurement:
     """The largest value of a (rows, columns) map, and the middle of its square."""
     row, column = divmod(int(values.argmax()), values.shape[1])
-    return Reading(
+    return Measurement(
         float(values[row, column]), (cell_size * (column + 0.5), cell_size * (row + 0.5))
     )
 
 
-def summit(values: Array) -> Reading:
+def summit(values: Array) -> Measurement:
     """The largest value of a map that is nowhere negative, and the middle of its hill's top.
 
     A large event makes a broad hill, on which the single highest cell wanders from end to end.
@@ -53,4 +70,4 @@ def summit(values: Array) -> Reading:
     rows, columns = np.nonzero(hills == hills.flat[values.argmax()])
     weights = heights[rows, columns]
     x, y = np.array([columns, rows]) @ weights / weights.sum() + 0.5
-    return Reading(float(top), (float(x), float(y)))
+    return Measurement(float(top), (float(x), float(y)))

@@ -14,14 +14,14 @@ from itertools import tee
 import numpy as np
 
 from refimpl.arrays import Array
-from refimpl.crowd.cues import Reading
-from refimpl.crowd.deviation import DeviationMap
+from refimpl.crowd.additions.deviation import DeviationMap
+from refimpl.crowd.additions.residual import Residual
+from refimpl.crowd.additions.top_speed import TopSpeed
+from refimpl.crowd.cues import Measurement
 from refimpl.crowd.flow_fields import flow_fields
 from refimpl.crowd.global_analysis import Likelihood
 from refimpl.crowd.local_analysis import LOCAL_STRETCH, LocalAnalysis
-from refimpl.crowd.residual import Residual
-from refimpl.crowd.settings import DEFAULT, SPEED, Settings, Test
-from refimpl.crowd.speed import TopSpeed
+from refimpl.crowd.settings import DEFAULT, SPEED, CueSettings, Settings
 from refimpl.crowd.thresholds import held_out_values
 from refimpl.stream import Frame, Verdict, View
 from refimpl.vision.block_median import BLOCK
@@ -36,7 +36,7 @@ CENTRE = (0.5, 0.5)
 
 
 @dataclass(frozen=True)
-class Gauge:
+class CalibratedCue:
     """A learnt cue, with the scale that held-out footage gave it."""
 
     name: str
@@ -44,7 +44,7 @@ class Gauge:
     zero: float
     threshold: float
 
-    def score(self, reading: Reading) -> float:
+    def score(self, reading: Measurement) -> float:
         return (reading.value - self.zero) / (self.threshold - self.zero)
 
 
@@ -52,7 +52,7 @@ class Gauge:
 class Model:
     view: View
     settings: Settings
-    gauges: tuple[Gauge, ...]
+    cues: tuple[CalibratedCue, ...]
     threshold: float = THRESHOLD
 
 
@@ -74,28 +74,28 @@ def learn(
         )
     if not any(speed.value > LEAST_MOTION for clip in clips for speed in SPEED.read(clip)):
         raise ValueError("nothing moves, so there is no normal motion to learn")
-    gauges = tuple(gauge(test, clips, settings.n_folds, seed) for test in settings.tests)
+    gauges = tuple(gauge(test, clips, settings.n_folds, seed) for test in settings.cues)
     return Model(view, settings, gauges)
 
 
-def gauge(test: Test, clips: Sequence[Array], n_folds: int, seed: int) -> Gauge:
+def gauge(test: CueSettings, clips: Sequence[Array], n_folds: int, seed: int) -> CalibratedCue:
     """Learn a cue from all the clips, and its scale from each part held out in turn."""
     zero, threshold = test.margin.scale(held_out_values(test.recipe, clips, n_folds, seed))
-    return Gauge(test.name, test.recipe.learn(clips, seed), zero, threshold)
+    return CalibratedCue(test.name, test.recipe.learn(clips, seed), zero, threshold)
 
 
 def judge(model: Model, fields: Iterable[Array]) -> Iterator[Verdict]:
     """A verdict on each field."""
-    copies = tee(fields, len(model.gauges))
-    streams = (gauge.cue.read(copy) for gauge, copy in zip(model.gauges, copies, strict=True))
+    copies = tee(fields, len(model.cues))
+    streams = (gauge.cue.read(copy) for gauge, copy in zip(model.cues, copies, strict=True))
     verdicts, again = tee(combine(model, readings) for readings in zip(*streams, strict=True))
     alarms = latched((each.score for each in again), model.settings.release, model.threshold)
     return (verdict._replace(alarm=alarm) for verdict, alarm in zip(verdicts, alarms, strict=True))
 
 
-def combine(model: Model, readings: Sequence[Reading]) -> Verdict:
+def combine(model: Model, readings: Sequence[Measurement]) -> Verdict:
     """The highest score, and the place of the strongest cue that can name one. No alarm yet."""
-    pairs = list(zip(model.gauges, readings, strict=True))
+    pairs = list(zip(model.cues, readings, strict=True))
     scores = {gauge.name: gauge.score(reading) for gauge, reading in pairs}
     places = [(scores[gauge.name], reading.place) for gauge, reading in pairs if reading.place]
     place = CENTRE
@@ -137,7 +137,7 @@ def watch(model: Model, frames: Iterable[Frame]) -> Iterator[Verdict]:
     for_verdicts, for_frames = tee((field, earliest_frame()) for field in fields)
     verdicts = judge(model, (field for field, _ in for_verdicts))
     n_judged = 0
-    latest = Verdict(0.0, False, CENTRE, {gauge.name: 0.0 for gauge in model.gauges})
+    latest = Verdict(0.0, False, CENTRE, {gauge.name: 0.0 for gauge in model.cues})
     for verdict, (_, frame) in zip(verdicts, for_frames, strict=True):
         due = [*(frame - n_judged) * [latest], verdict][: n_read - n_judged]
         yield from due

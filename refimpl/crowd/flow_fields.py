@@ -14,8 +14,8 @@ from itertools import islice, pairwise, tee
 import numpy as np
 
 from refimpl.arrays import Array
-from refimpl.crowd import timing
-from refimpl.crowd.shake import without_shake
+from refimpl.crowd.additions import timing
+from refimpl.crowd.additions.shake import without_shake
 from refimpl.stream import Frame
 from refimpl.vision.background import BackgroundSettings, foreground_masks
 from refimpl.vision.block_median import block_median

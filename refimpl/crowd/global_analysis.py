@@ -12,12 +12,12 @@ import numpy as np
 
 from refimpl.arrays import Array
 from refimpl.crowd import eigenflows, model_bank
-from refimpl.crowd.cues import Reading
+from refimpl.crowd.cues import Cue, Measurement
 from refimpl.crowd.model_bank import Bank, BankSettings
 
 
 @dataclass(frozen=True)
-class Likelihood:
+class Likelihood(Cue):
     """The bank's likelihood L(W | M) in each region. As a cue, it reads the global −L."""
 
     window: int
@@ -31,8 +31,8 @@ class Likelihood:
         features = (self.eigenflows.features(np.array(fields)) for fields in stretches)
         return model_bank.window_likelihoods(self.bank, features, self.window)
 
-    def read(self, fields: Iterable[Array]) -> Iterator[Reading]:
-        return (Reading(-likelihood.item()) for likelihood in self.trace(fields, stretch=1))
+    def read(self, fields: Iterable[Array]) -> Iterator[Measurement]:
+        return (Measurement(-likelihood.item()) for likelihood in self.trace(fields, stretch=1))
 
 
 @dataclass(frozen=True)

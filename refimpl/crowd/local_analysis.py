@@ -13,7 +13,7 @@ import numpy as np
 
 from refimpl.arrays import Array
 from refimpl.crowd import model_bank
-from refimpl.crowd.cues import Reading, peak
+from refimpl.crowd.cues import Cue, Measurement, peak
 from refimpl.crowd.global_analysis import Likelihood, LikelihoodRecipe
 
 LOCAL_STRETCH = 25  # frames scored at a time; a hundred banks are slow to call for a single one
@@ -43,7 +43,7 @@ def edge_filter(likelihoods: Iterable[Array], width: int) -> Iterator[Array]:
 
 
 @dataclass(frozen=True)
-class LocalAnalysis:
+class LocalAnalysis(Cue):
     window: int  # W_s
     likelihood: Likelihood
     swing: Array  # (patch rows, patch columns)  the deviation of each patch's L in training
@@ -59,12 +59,12 @@ class LocalAnalysis:
         yield from map(np.zeros_like, islice(stream, self.likelihood.window))
         yield from edge_filter(stream, self.window)
 
-    def read(self, fields: Iterable[Array]) -> Iterator[Reading]:
+    def read(self, fields: Iterable[Array]) -> Iterator[Measurement]:
         return (peak(each, self.likelihood.eigenflows.patch or 1) for each in self.maps(fields))
 
-    def full_size(self, fields: Array) -> Array:
+    def settled_values(self, clips: Sequence[Array]) -> Array:
         """The values for a threshold. Early ones are scaled up again, and the earliest left out."""
-        values = np.array([reading.value for reading in self.read(fields)])
+        values = np.array([reading.value for reading in self.read(np.concatenate(clips))])
         halves = (np.arange(len(values)) - self.likelihood.window) // 2
         scales = np.minimum(halves / (self.window // 2), 1)
         if scales[-1] < LEAST_SCALE:

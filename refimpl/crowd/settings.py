@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 
-from refimpl.crowd.deviation import DeviationRecipe
+from refimpl.crowd.additions.deviation import DeviationRecipe
+from refimpl.crowd.additions.residual import ResidualRecipe
+from refimpl.crowd.additions.top_speed import TopSpeed
 from refimpl.crowd.flow_fields import Preparation
 from refimpl.crowd.global_analysis import LikelihoodRecipe
 from refimpl.crowd.local_analysis import LocalRecipe
 from refimpl.crowd.model_bank import BankSettings
-from refimpl.crowd.residual import ResidualRecipe
-from refimpl.crowd.speed import TopSpeed
 from refimpl.crowd.thresholds import Margin
 from refimpl.vision import background
 
 
 @dataclass(frozen=True)
-class Test:
+class CueSettings:
     """One cue to learn. Its name heads a column of scores.csv."""
 
     name: str
@@ -24,7 +24,7 @@ class Test:
 
 @dataclass(frozen=True)
 class Settings:
-    tests: tuple[Test, ...]
+    cues: tuple[CueSettings, ...]
     preparation: Preparation
     n_folds: int  # for the held-out thresholds
     release: float  # the score at which an alarm ends
@@ -44,19 +44,24 @@ SPEED = TopSpeed(window=5)
 
 PUBLISHED = Settings(
     # The paper gives no local threshold. The largest of many responses has a long tail.
-    tests=(Test("bank", GLOBAL, Margin(3)), Test("local", LOCAL, Margin(3, tail=2, relative=1.5))),
+    cues=(
+        CueSettings("bank", GLOBAL, Margin(3)),
+        CueSettings("local", LOCAL, Margin(3, tail=2, relative=1.5)),
+    ),
     preparation=Preparation(background.CROWDED, steady=False),
     n_folds=2,
     release=1.0,
 )
 
 DEFAULT = Settings(
-    tests=(
-        Test("bank", LENIENT, Margin(8, tail=2, absolute=10, quiet=0.5)),
-        Test("residual", RESIDUAL, Margin(8, tail=2, absolute=1, quiet=0.5)),
-        Test("deviation", DeviationRecipe(5), Margin(4.25, tail=1.1, relative=1.2)),
-        Test("slow_deviation", DeviationRecipe(50), Margin(8, tail=2, relative=1.5, quiet=0.75)),
-        Test("speed", SPEED, Margin(6.5, tail=1.4, relative=0.55)),
+    cues=(
+        CueSettings("bank", LENIENT, Margin(8, tail=2, absolute=10, quiet=0.5)),
+        CueSettings("residual", RESIDUAL, Margin(8, tail=2, absolute=1, quiet=0.5)),
+        CueSettings("deviation", DeviationRecipe(5), Margin(4.25, tail=1.1, relative=1.2)),
+        CueSettings(
+            "slow_deviation", DeviationRecipe(50), Margin(8, tail=2, relative=1.5, quiet=0.75)
+        ),
+        CueSettings("speed", SPEED, Margin(6.5, tail=1.4, relative=0.55)),
     ),
     preparation=Preparation(background=None, steady=True),
     n_folds=4,

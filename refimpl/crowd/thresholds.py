@@ -8,13 +8,11 @@ A cue's value is already the largest over all places, so its threshold allows fo
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
 from refimpl.arrays import Array
 from refimpl.crowd.cues import Recipe
-from refimpl.crowd.local_analysis import LocalAnalysis
 
 TAIL_PERCENTILE = 99.9  # not the maximum, which one damaged frame would decide
 
@@ -59,22 +57,7 @@ def folds(clips: Sequence[Array], n_folds: int) -> Iterator[tuple[list[Array], l
         yield between(0, first) + between(end, starts[-1]), between(first, end)
 
 
-def short_ones_joined(pieces: list[Array], window: int) -> list[Array]:
-    """The pieces, with those that could not fill the window joined into one."""
-    short = [piece for piece in pieces if len(piece) < window]
-    long = [piece for piece in pieces if len(piece) >= window]
-    return [*long, np.concatenate(short)] if short else long
-
-
 def held_out_values(recipe: Recipe, clips: Sequence[Array], n_folds: int, seed: int) -> Array:
-    """The cue's values on unseen frames, but for those while its window is still filling."""
-    values = []
-    for rest, part in folds(clips, n_folds):
-        cue = recipe.learn(rest, seed)
-        if isinstance(cue, LocalAnalysis):  # its window is longer than many a clip
-            values += cue.full_size(np.concatenate(part)).tolist()
-            continue
-        for piece in short_ones_joined(part, recipe.window):
-            readings = islice(cue.read(piece), min(recipe.window, len(piece) // 2), None)
-            values += [reading.value for reading in readings]
-    return np.array(values)
+    """The cue's values on each part of the clips, when it is learnt from the other parts."""
+    parts = folds(clips, n_folds)
+    return np.concatenate([recipe.learn(rest, seed).settled_values(part) for rest, part in parts])

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from refimpl.arrays import Array, Pixels
+from refimpl.crowd.additions.shake import without_shake
 from refimpl.crowd.flow_fields import BACKGROUND_SETTLING, Preparation, velocities
-from refimpl.crowd.shake import without_shake
 from refimpl.stream import Frame, View
 from refimpl.vision.background import CROWDED, BackgroundStep, background_step, background_steps
 from refimpl.vision.block_median import block_median

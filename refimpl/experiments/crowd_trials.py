@@ -15,7 +15,7 @@ import numpy as np
 from refimpl import crowd, metrics
 from refimpl.arrays import Array, Mask
 from refimpl.crowd import eigenflows
-from refimpl.crowd.detector import Gauge, latched
+from refimpl.crowd.detector import CalibratedCue, latched
 from refimpl.crowd.flow_fields import BACKGROUND_SETTLING
 from refimpl.crowd.global_analysis import LikelihoodRecipe
 from refimpl.crowd.settings import GLOBAL, PATCH
@@ -88,7 +88,7 @@ def record(model: crowd.Model, footage: Footage, last: int = 0) -> Record:
 def judge(model: crowd.Model, fields: Array, n_frames: int) -> Record:
     """The record of a run of which these are the last fields."""
     verdicts = list(crowd.judge(model, fields))
-    cues = tuple(gauge.name for gauge in model.gauges)
+    cues = tuple(gauge.name for gauge in model.cues)
     scores, places = np.zeros((n_frames, len(cues))), np.zeros((n_frames, 2))
     alarm, judged = np.zeros(n_frames, bool), slice(-len(verdicts), None)
     scores[judged] = [[verdict.details[cue] for cue in cues] for verdict in verdicts]
@@ -99,20 +99,20 @@ def judge(model: crowd.Model, fields: Array, n_frames: int) -> Record:
 
 def published_part(cue: str, masked: bool = True) -> crowd.Settings:
     """The published preset with one cue only, and with or without its foreground mask."""
-    tests = tuple(test for test in crowd.PUBLISHED.tests if test.name == cue)
+    tests = tuple(test for test in crowd.PUBLISHED.cues if test.name == cue)
     background = crowd.PUBLISHED.preparation.background if masked else None
     preparation = replace(crowd.PUBLISHED.preparation, background=background)
-    return replace(crowd.PUBLISHED, tests=tests, preparation=preparation)
+    return replace(crowd.PUBLISHED, cues=tests, preparation=preparation)
 
 
 def global_analysis(recipe: LikelihoodRecipe = GLOBAL) -> crowd.Settings:
     """The paper's global analysis alone, with a recipe of its own."""
     settings = published_part("bank")
-    return replace(settings, tests=(replace(settings.tests[0], recipe=recipe),))
+    return replace(settings, cues=(replace(settings.cues[0], recipe=recipe),))
 
 
-def gauge_named(model: crowd.Model, cue: str) -> Gauge:
-    return next(gauge for gauge in model.gauges if gauge.name == cue)
+def gauge_named(model: crowd.Model, cue: str) -> CalibratedCue:
+    return next(gauge for gauge in model.cues if gauge.name == cue)
 
 
 def likelihood(model: crowd.Model, verdicts: Record) -> tuple[Array, float]:

@@ -130,7 +130,7 @@ def ablation(results: Study, scenario: str, deadlines: Sequence[int]) -> Table:
 
     def rows() -> Iterator[list[str]]:
         for preset, model in results.models.items():
-            for cue in (gauge.name for gauge in model.gauges):
+            for cue in (gauge.name for gauge in model.cues):
                 finds = results.finds(scenario, results.alone(preset, cue, scenario))
                 normal = results.alone(preset, cue, "normal")
                 yield [preset, cue, *detection_cells(finds, normal, deadlines)]

@@ -16,9 +16,9 @@ import numpy as np
 
 from refimpl import crowd, metrics
 from refimpl.crowd.averages import moving_average
-from refimpl.crowd.cues import Reading
+from refimpl.crowd.cues import Cue, Measurement
 from refimpl.crowd.detector import latched
-from refimpl.crowd.settings import Test
+from refimpl.crowd.settings import CueSettings
 from refimpl.crowd.thresholds import Margin
 from refimpl.experiments.form import Table
 from refimpl.experiments.writing import table
@@ -27,7 +27,7 @@ from refimpl.files.labels import read_labels
 
 
 @dataclass(frozen=True)
-class MeanSpeed:
+class MeanSpeed(Cue):
     """The baseline: the mean speed over the whole picture and the last `window` frames."""
 
     window: int = 50
@@ -37,13 +37,13 @@ class MeanSpeed:
 
     def read(self, fields):
         speeds = (np.linalg.norm(field.astype(float), axis=-1).mean() for field in fields)
-        return (Reading(float(mean)) for mean in moving_average(speeds, self.window))
+        return (Measurement(float(mean)) for mean in moving_average(speeds, self.window))
 
 
 DETECTORS = {
     "default preset": crowd.DEFAULT,
     "published preset": crowd.PUBLISHED,
-    "mean speed": replace(crowd.DEFAULT, tests=(Test("speed", MeanSpeed(), Margin(3)),)),
+    "mean speed": replace(crowd.DEFAULT, cues=(CueSettings("speed", MeanSpeed(), Margin(3)),)),
 }
 
 
@@ -66,7 +66,7 @@ def readings(name, settings, clips):
     """The name, scores and alarms of a detector and then of each of its cues, from its verdicts."""
     scores = [[verdict.score for verdict in clip] for clip in clips]
     yield name, scores, [np.array([verdict.alarm for verdict in clip]) for clip in clips]
-    for test in settings.tests if len(settings.tests) > 1 else ():
+    for test in settings.cues if len(settings.cues) > 1 else ():
         scores = [[verdict.details[test.name] for verdict in clip] for clip in clips]
         alarms = [np.fromiter(latched(clip, settings.release), bool) for clip in scores]
         yield f"{name}: {test.name} alone", scores, alarms

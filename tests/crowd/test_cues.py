@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from refimpl.crowd import eigenflows
+from refimpl.crowd.additions.deviation import DeviationMap, DeviationRecipe, lasting
+from refimpl.crowd.additions.residual import ResidualRecipe
+from refimpl.crowd.additions.top_speed import TopSpeed
 from refimpl.crowd.averages import moving_average
 from refimpl.crowd.cues import peak, summit
-from refimpl.crowd.deviation import DeviationMap, DeviationRecipe, lasting
 from refimpl.crowd.local_analysis import edge_filter
-from refimpl.crowd.residual import ResidualRecipe
-from refimpl.crowd.speed import TopSpeed
 from refimpl.crowd.thresholds import Margin, folds, held_out_values
 from tests.crowd.scenes import walking
 

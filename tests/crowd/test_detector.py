@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 
 from refimpl import crowd
-from refimpl.crowd.detector import LONGEST_WAIT, Gauge, Model
+from refimpl.crowd.additions.top_speed import TopSpeed
+from refimpl.crowd.detector import LONGEST_WAIT, CalibratedCue, Model
 from refimpl.crowd.flow_fields import BACKGROUND_SETTLING
-from refimpl.crowd.speed import TopSpeed
 from refimpl.files.models import load_model, save_model
 from tests.crowd.scenes import RATE, VIEW, sliding, walking
 
-SPEEDOMETER = Model(VIEW, crowd.DEFAULT, (Gauge("speed", TopSpeed(1), zero=1.0, threshold=2.0),))
+SPEEDOMETER = Model(
+    VIEW, crowd.DEFAULT, (CalibratedCue("speed", TopSpeed(1), zero=1.0, threshold=2.0),)
+)
 
 
 @pytest.fixture(scope="module", params=["DEFAULT", "PUBLISHED"])
@@ -120,4 +122,4 @@ def test_footage_that_is_perfectly_still_but_for_one_moment_gives_finite_scores(
 def test_the_least_footage_at_the_smallest_size(preset, lengths):
     clips = [walking(n, seed, shape=(4, 4)) for seed, n in enumerate(lengths)]
     model = crowd.learn(clips, VIEW, preset)
-    assert all(gauge.threshold > gauge.zero for gauge in model.gauges)
+    assert all(gauge.threshold > gauge.zero for gauge in model.cues)

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from refimpl.crowd import PUBLISHED, timing
+from refimpl.crowd import PUBLISHED
+from refimpl.crowd.additions import timing
+from refimpl.crowd.additions.shake import without_shake
 from refimpl.crowd.flow_fields import Preparation, flow_fields
-from refimpl.crowd.shake import without_shake
 from refimpl.stream import Frame
 from tests.crowd.scenes import RATE, sliding
 

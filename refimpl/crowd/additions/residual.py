@@ -13,19 +13,19 @@ import numpy as np
 from refimpl.arrays import Array
 from refimpl.crowd import eigenflows
 from refimpl.crowd.averages import moving_average
-from refimpl.crowd.cues import Reading
+from refimpl.crowd.cues import Cue, Measurement
 from refimpl.learning import pca
 
 
 @dataclass(frozen=True)
-class Residual:
+class Residual(Cue):
     window: int
     basis: pca.PCA
     usual: float  # the mean of `log_residual` in training
 
-    def read(self, fields: Iterable[Array]) -> Iterator[Reading]:
+    def read(self, fields: Iterable[Array]) -> Iterator[Measurement]:
         departures = (log_residual(self.basis, field[None])[0] - self.usual for field in fields)
-        return (Reading(abs(float(mean))) for mean in moving_average(departures, self.window))
+        return (Measurement(abs(float(mean))) for mean in moving_average(departures, self.window))
 
 
 @dataclass(frozen=True)

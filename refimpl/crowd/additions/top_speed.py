@@ -12,11 +12,11 @@ import numpy as np
 
 from refimpl.arrays import Array
 from refimpl.crowd.averages import FLOW_CELLS, moving_average, neighbourhood_mean
-from refimpl.crowd.cues import Reading, peak
+from refimpl.crowd.cues import Cue, Measurement, peak
 
 
 @dataclass(frozen=True)
-class TopSpeed:
+class TopSpeed(Cue):
     """Both recipe and cue: nothing is learnt but the threshold."""
 
     window: int
@@ -24,7 +24,7 @@ class TopSpeed:
     def learn(self, clips: Sequence[Array], seed: int) -> Self:
         return self
 
-    def read(self, fields: Iterable[Array]) -> Iterator[Reading]:
+    def read(self, fields: Iterable[Array]) -> Iterator[Measurement]:
         for average in moving_average(fields, self.window):
             flow = neighbourhood_mean(average, FLOW_CELLS)
             yield peak(np.hypot(flow[..., 0], flow[..., 1]))

@@ -19,7 +19,7 @@ from scipy.ndimage import gaussian_filter
 
 from refimpl.arrays import Array
 from refimpl.crowd.averages import FLOW_CELLS, moving_average, neighbourhood_mean
-from refimpl.crowd.cues import Reading, summit
+from refimpl.crowd.cues import Cue, Measurement, summit
 
 ENERGY_CELLS = 5
 PRESENT = 5  # frames
@@ -30,7 +30,7 @@ STILL = 1e-4  # pixels per frame; the deviation in footage that has neither moti
 
 
 @dataclass(frozen=True)
-class DeviationMap:
+class DeviationMap(Cue):
     window: int
     mean: Array  # (rows, columns, 2)
     deviation: Array  # (rows, columns, 2)
@@ -42,7 +42,7 @@ class DeviationMap:
             energy = neighbourhood_mean(z[..., 0] ** 2 + z[..., 1] ** 2, ENERGY_CELLS)
             yield np.sqrt(np.maximum(energy, 0))  # a running mean of zeros can round below 0
 
-    def read(self, fields: Iterable[Array]) -> Iterator[Reading]:
+    def read(self, fields: Iterable[Array]) -> Iterator[Measurement]:
         return map(summit, self.maps(fields))
 
 
