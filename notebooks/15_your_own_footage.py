@@ -134,10 +134,9 @@ timeline.score_over_time(*scores[first.clip.name], model.threshold)
 figure, row = style.new_figure(1, 3, (9, 2.5))
 for axes in row:
     axes.set_axis_off()
-for axes, alarm in zip(
-    row, (a for a in first.alarms if a.first_frame in first.stills), strict=False
-):
-    axes.imshow(imageio.imread(first.stills[alarm.first_frame]))
+pictured = [alarm for alarm in first.alarms if alarm.first_frame in first.excerpts]
+for axes, alarm in zip(row, pictured, strict=False):
+    axes.imshow(imageio.imread(first.excerpts[alarm.first_frame].poster))
     charts.label(axes, f"alarm in frames {alarm.first_frame} to {alarm.last_frame}")
 figure
 

@@ -4,12 +4,7 @@ import json
 from typing import Any
 
 from refimpl import commands
-from refimpl.cli.common import (
-    CLIPS_HELP,
-    add_command,
-    show,
-    showing,
-)
+from refimpl.cli.common import CLIPS_HELP, add_command, show, showing
 
 
 def add_detect(choices: Any) -> None:
@@ -33,4 +28,6 @@ def add_evaluate(choices: Any) -> None:
     columns = "the abnormal stretches, as clip,first_frame,last_frame; frames count from 0"
     evaluate.add_argument("--labels", metavar="LABELS.csv", required=True, help=columns)
     evaluate.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
+    runs = "also count earlier runs in DIR of which the labels name no clip, as all normal"
+    evaluate.add_argument("--all-runs", action="store_true", help=runs)
     evaluate.set_defaults(run=run)

@@ -11,7 +11,7 @@ from refimpl.commands.inputs import Clips, clip_paths, total_frames
 from refimpl.commands.pipelines import PIPELINES, pipeline
 from refimpl.commands.scanning import scan
 from refimpl.files import results
-from refimpl.files.atomic import StrPath, refuse_overwriting, replacing, staging
+from refimpl.files.atomic import NO_ROOM, StrPath, check_replaceable, refuse_overwriting, staging
 from refimpl.files.clips import Clip, clip_name, open_clip
 from refimpl.files.models import load_model, model_kind
 from refimpl.parallel import map_jobs
@@ -31,7 +31,7 @@ class Detection(NamedTuple):
     def __str__(self) -> str:
         lines = [
             f"{each.clip.name}: {count(len(each.alarms), 'alarm')}"
-            f" in {count(each.n_frames, 'frame')}"
+            f" in {count(each.n_frames, 'frame')}; {each.coverage}"
             for each in self.clips
         ]
         return "\n".join([*lines, f"Report: {self.report}"])
@@ -60,20 +60,25 @@ def detect(
     usable = [clip for clip in opened if isinstance(clip, Clip)]
     failures = [failure for failure in opened if isinstance(failure, str)]
     _require_any(usable, failures)
-    with staging(output) as stage, replacing(output / results.REPORT) as report:
+    check_replaceable(output / results.REPORT)
+    with staging(output) as stage:
         job = partial(_scan, kind, fitted, overlay, stage)
         scanned = map_jobs(job, usable, executor, "Detecting", total_frames(usable))
         done = [each for each in scanned if isinstance(each, ClipResult)]
         failures += [failure for failure in scanned if isinstance(failure, str)]
         _require_any(done, failures)
-        notes = _notes(done, output)
-        page = report_page(model_path.name, kind, fitted.threshold, done, failures, notes)
-        report.write_text(page, encoding="utf-8", errors="replace")
-        for clip in (each.clip for each in done):
-            origin = results.Origin(clip.path.name, model_path.name, digest, names)
-            results.write_origin(stage / clip.name, origin)
-            results.publish(stage / clip.name, output / clip.name)
-    return Detection(output / results.REPORT, done, failures, notes)
+        notes = _notes_on_folders([each.clip for each in done], output)
+        page = report_page(model_path.name, kind, fitted.threshold, done, failures, notes, overlay)
+        (stage / results.REPORT).write_text(page, encoding="utf-8", errors="replace")
+        for each in done:
+            file, remarks = each.clip.path.name, each.coverage.remarks
+            origin = results.Origin(file, model_path.name, digest, names, remarks)
+            results.write_origin(stage / each.clip.name, origin)
+        for each in done:  # only now that everything has been written
+            results.publish(stage / each.clip.name, output / each.clip.name)
+        (stage / results.REPORT).replace(output / results.REPORT)
+    on_clips = [f"{each.clip.path}: {note}" for each in done for note in each.coverage.notes()]
+    return Detection(output / results.REPORT, done, failures, on_clips + notes)
 
 
 def open_model(path: StrPath) -> tuple[str, Any]:
@@ -100,6 +105,8 @@ def _scan(kind: str, model: Any, overlay: bool, stage: Path, clip: Clip) -> Clip
         (stage / clip.name).mkdir()
         return scan(kind, model, overlay, clip, stage / clip.name)
     except (ValueError, OSError) as error:
+        if isinstance(error, OSError) and error.errno in NO_ROOM:
+            raise  # no fault of the clip's
         message = cause(error)
         return message if message.startswith(str(clip.path)) else f"{clip.path}: {message}"
 
@@ -109,11 +116,9 @@ def _require_any(successes: list[Any], failures: list[str]) -> None:
         raise ValueError("; ".join(failures))
 
 
-def _notes(done: list[ClipResult], output: Path) -> list[str]:
-    """What a user should know beyond the alarms."""
-    notes = [note for each in done for note in each.notes]
-    clips = [each.clip for each in done]
-    notes += [
+def _notes_on_folders(clips: list[Clip], output: Path) -> list[str]:
+    """Where results are not as a user would expect to find them."""
+    notes = [
         f"{clip.path}: its name is in use, so its results are under {clip.name}"
         for clip in clips
         if clip.name != clip_name(clip.path)

@@ -3,16 +3,19 @@
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
 
 from refimpl.arrays import Pixels
-from refimpl.files import images, video
+from refimpl.files import decoding, images, video
 from refimpl.files.atomic import StrPath
 from refimpl.stream import Frame, View
+from refimpl.wording import frame_range
 
 FOLDER_FRAME_RATE = 25.0  # assumed of training frames that carry no times
 MIN_SIDE = 32
@@ -22,6 +25,16 @@ AREA_MEAN = Interpolation.AREA | Interpolation.ACCURATE_RND | Interpolation.FULL
 
 Original = av.VideoFrame  # a frame as decoded, before it is scaled or turned
 
+DAMAGED, RESHAPED = "damaged", "the picture changed shape"  # why a frame cannot be used
+
+
+class Recorded(NamedTuple):
+    """One frame of a recording. If it has a fault, the last sound picture stands in for it."""
+
+    time: float
+    original: Original
+    fault: str = ""
+
 
 @dataclass(frozen=True)
 class Clip:
@@ -29,11 +42,12 @@ class Clip:
 
     path: Path
     name: str
-    width: int  # upright
+    width: int  # as a player shows it: upright, and with square pixels
     height: int
-    frame_rate: float | None  # None for a folder
+    frame_rate: float | None  # None if it keeps no time, like a folder
     n_frames: int | None  # None if the file does not say
-    quarter_turns: int = 0  # anticlockwise, from stored to upright
+    stored_size: tuple[int, int]  # width and height in the file
+    orientation: video.Orientation
     pictures: tuple[Path, ...] = ()  # of a folder
 
     def view(self, max_pixels: int) -> View:
@@ -42,8 +56,13 @@ class Clip:
         return View.reduced(self.width, self.height, rate, max_pixels)
 
     def check_shape(self, view: View) -> None:
-        """Refuse a view that would stretch the clip."""
-        if abs(self.width * view.height / (self.height * view.width) - 1) > ASPECT_TOLERANCE:
+        """Refuse a view that would stretch the clip.
+
+        The shape of the stored pixels will do too. A model has it if it learnt from this camera's
+        frames without their pixel aspect ratio, which is lost when they are saved as pictures.
+        """
+        shapes = (self.width, self.height), self.orientation.size(*self.stored_size)
+        if not any(_same_shape(shape, (view.width, view.height)) for shape in shapes):
             raise ValueError(
                 f"{self.path}: is {self.width}x{self.height}, another aspect ratio than"
                 f" the model's {view.width}x{view.height}"
@@ -52,26 +71,41 @@ class Clip:
     def frames(
         self, view: View, colour: bool = False, on_damage: Callable[[str], None] = warnings.warn
     ) -> Iterator[Frame]:
-        """Stream the frames upright, at the view's size, in grey or RGB.
+        """Stream the sound frames upright, reduced or enlarged to the view, in grey or RGB.
 
-        A video that is cut short or damaged gives the frames that it has, then tells `on_damage`.
+        `on_damage` is told of the frames that are left out, and of other faults of the recording.
         """
         self.check_shape(view)
         scale = self.scaler(view.width, view.height, colour)
-        originals = self.originals(view.frame_rate, on_damage)
-        return (Frame(time, scale(original)) for time, original in originals)
 
-    def originals(
-        self, folder_rate: float, on_damage: Callable[[str], None]
-    ) -> Iterator[tuple[float, Original]]:
-        """Stream the frames as they are stored, each with its time."""
+        def tell(note: str) -> None:
+            on_damage(f"{self.path}: {note}")
+
+        def sound_frames() -> Iterator[Frame]:
+            numbered = enumerate(self.recorded(view.frame_rate, tell))
+            for fault, run in groupby(numbered, lambda pair: pair[1].fault):
+                if fault:
+                    numbers = [number for number, _ in run]
+                    tell(f"{frame_range(numbers[0], numbers[-1])} left out: {fault}")
+                else:
+                    yield from (Frame(each.time, scale(each.original)) for _, each in run)
+
+        return sound_frames()
+
+    def recorded(self, assumed_rate: float, tell: Callable[[str], None]) -> Iterator[Recorded]:
+        """Stream every frame as it is stored, lost ones included, so that numbers never shift.
+
+        `assumed_rate` times a clip that keeps no time. `tell` hears what is odd about the file.
+        """
+        if self.pictures:
+            return self._folder_frames(assumed_rate)
         if self.frame_rate is None:
-            return self._folder_frames(folder_rate)
-        return video.decode(self.path, self.frame_rate, on_damage)
+            tell(f"states no frame rate, so the model's {assumed_rate:.4g} a second is assumed")
+        return self._video_frames(self.frame_rate or assumed_rate, tell)
 
     def scaler(self, width: int, height: int, colour: bool) -> Callable[[Original], Pixels]:
         """A function that turns this clip's originals into upright pictures of a given size."""
-        size = (height, width) if self.quarter_turns % 2 else (width, height)
+        size = self.orientation.size(width, height)
         layout = "rgb24" if colour else "gray"
         reformatter = VideoReformatter()
 
@@ -79,11 +113,22 @@ class Clip:
             scaled = reformatter.reformat(
                 original, *size, layout, interpolation=AREA_MEAN, threads=1
             )
-            return np.array(np.rot90(scaled.to_ndarray(), self.quarter_turns), np.uint8, order="C")
+            return self.orientation.upright(np.asarray(scaled.to_ndarray(), np.uint8))
 
         return scale
 
-    def _folder_frames(self, frame_rate: float) -> Iterator[tuple[float, Original]]:
+    def _video_frames(self, frame_rate: float, tell: Callable[[str], None]) -> Iterator[Recorded]:
+        stand_in = av.VideoFrame.from_ndarray(np.zeros((MIN_SIDE, MIN_SIDE), np.uint8), "gray")
+        for time, original in decoding.decode(self.path, frame_rate, tell):
+            if original is None:
+                yield Recorded(time, stand_in, DAMAGED)
+            elif not _same_shape((original.width, original.height), self.stored_size):
+                yield Recorded(time, stand_in, RESHAPED)
+            else:
+                stand_in = original
+                yield Recorded(time, original)
+
+    def _folder_frames(self, frame_rate: float) -> Iterator[Recorded]:
         for index, path in enumerate(self.pictures):
             pixels = images.read_picture(path)
             height, width, _ = pixels.shape
@@ -92,7 +137,11 @@ class Clip:
                     f"{path}: is {width}x{height}, but {self.pictures[0].name}"
                     f" is {self.width}x{self.height}"
                 )
-            yield index / frame_rate, av.VideoFrame.from_ndarray(pixels, "rgb24")
+            yield Recorded(index / frame_rate, av.VideoFrame.from_ndarray(pixels, "rgb24"))
+
+
+def _same_shape(one: tuple[int, int], other: tuple[int, int]) -> bool:
+    return abs(one[0] * other[1] / (one[1] * other[0]) - 1) <= ASPECT_TOLERANCE
 
 
 def clip_name(path: StrPath) -> str:
@@ -120,13 +169,13 @@ def open_clip(path: StrPath) -> Clip:
 def _open_folder(path: Path) -> Clip:
     pictures = images.frame_files(path)
     height, width, _ = images.read_picture(pictures[0]).shape
-    return Clip(path, clip_name(path), width, height, None, len(pictures), pictures=pictures)
+    size, upright = (width, height), video.Orientation()
+    return Clip(path, clip_name(path), *size, None, len(pictures), size, upright, pictures)
 
 
 def _open_video(path: Path) -> Clip:
     if path.stat().st_size == 0:
         raise ValueError(f"{path}: is empty")
-    width, height, turns, frame_rate, n_frames = video.read_header(path)
-    if turns % 2:
-        width, height = height, width
-    return Clip(path, clip_name(path), width, height, frame_rate, n_frames, turns)
+    width, height, pixel_aspect, orientation, frame_rate, n_frames = video.read_header(path)
+    shown = orientation.size(round(width * pixel_aspect), height)
+    return Clip(path, clip_name(path), *shown, frame_rate, n_frames, (width, height), orientation)

@@ -1,7 +1,7 @@
 """labels.csv: the abnormal stretches of some clips."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -45,6 +45,11 @@ def read_labels(path: StrPath, n_frames: Mapping[str, int]) -> list[Event]:
             )
         events.add(Event(clip, first, last, row.text("label")))
     return sorted(events)
+
+
+def named_clips(path: StrPath, clips: Collection[str]) -> set[str]:
+    """Those of `clips` that have a row, be it an event or a row that calls them normal."""
+    return {_named_clip(row, clips) for row in read_table(Path(path), COLUMNS)}
 
 
 def folded(name: str) -> str:

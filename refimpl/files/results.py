@@ -20,6 +20,7 @@ REPORT = "report.html"
 SCORES, ALARMS, OVERLAY, ORIGIN = "scores.csv", "alarms.csv", "overlay.mp4", "origin.json"
 CLIP_FILES = (OVERLAY, ALARMS, ORIGIN, SCORES)  # scores.csv marks a result, so it is moved last
 SCORE_COLUMNS = ("frame", "time", "score", "alarm")
+UNJUDGED = "unjudged"  # the last column of scores.csv, after the detector's details
 TIME_PLACES = 6
 
 
@@ -34,6 +35,7 @@ class Alarm(NamedTuple):
     peak_frame: int
     first_time: float
     last_time: float
+    reason: str  # at its peak
 
 
 class Scores(NamedTuple):
@@ -51,6 +53,7 @@ class Origin(NamedTuple):
     model: str
     model_sha256: str
     run: list[str]  # the names of all the clips that were given with it
+    notes: Sequence[str] = ()  # on the recording, such as that it ended early
 
 
 def folder_names(names: Sequence[str]) -> list[str]:
@@ -67,10 +70,15 @@ def folder_names(names: Sequence[str]) -> list[str]:
     return folders
 
 
+def score_header(verdict: Verdict) -> list[str]:
+    """The columns of scores.csv, given any one of the detector's verdicts."""
+    return [*SCORE_COLUMNS, *verdict.details, UNJUDGED]
+
+
 def score_row(frame: int, time: float, verdict: Verdict) -> list[object]:
     """A frame's row of scores.csv."""
     fixed = [frame, round(time, TIME_PLACES), float(verdict.score), int(verdict.alarm)]
-    return [*fixed, *verdict.details.values()]
+    return [*fixed, *verdict.details.values(), verdict.unjudged]
 
 
 def write_alarms(folder: Path, alarms: Iterable[Alarm]) -> None:
@@ -122,11 +130,19 @@ def read_origin(folder: Path) -> Origin | None:
 
 def read_scores(folder: Path) -> Scores:
     """Read a clip's scores.csv."""
-    rows = read_table(folder / SCORES, SCORE_COLUMNS)
-    values = np.fromiter(itertools.starmap(_score_values, enumerate(rows)), (float, 3))
-    if len(values) == 0:
+    return read_frames(folder)[0]
+
+
+def read_frames(folder: Path) -> tuple[Scores, list[str]]:
+    """A clip's scores and, for each frame, why it was not judged, or "" if it was."""
+    values, unjudged = [], []
+    for index, row in enumerate(read_table(folder / SCORES, SCORE_COLUMNS)):
+        values.append(_score_values(index, row))
+        unjudged.append(row.text(UNJUDGED))
+    if not values:
         raise ValueError(f"{folder / SCORES}: has no rows")
-    return Scores(values[:, 0], values[:, 1], values[:, 2] == 1)
+    time, score, alarm = np.array(values).T
+    return Scores(time, score, alarm == 1), unjudged
 
 
 def _score_values(index: int, row: Row) -> tuple[float, float, int]:

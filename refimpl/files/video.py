@@ -1,13 +1,11 @@
-"""Video files, read and written by av."""
+"""Video files: opening one, reading its header, and writing one. `decoding` reads the frames."""
 
-import itertools
 import math
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import av
 import numpy as np
@@ -15,6 +13,7 @@ from av.container import InputContainer
 
 from refimpl.arrays import Pixels
 from refimpl.files.atomic import StrPath, replacing
+from refimpl.files.timestamps import usual_rate
 
 # Only containers that hold their own pictures. FFmpeg would also follow playlists to other files
 # and addresses, and would render a text file as video.
@@ -26,9 +25,36 @@ WRITTEN_SUFFIXES = (".mp4", ".mkv", ".mov", ".avi")
 # Settings of the H.264 encoder. On one thread, its output does not depend on the number of cores.
 FAITHFUL = {"crf": "18", "preset": "veryfast", "threads": "1"}  # for footage to be analysed
 QUICK = {"crf": "26", "preset": "superfast", "threads": "1"}  # for footage to be looked at
-PROBED_PACKETS = 50  # enough to tell the usual time between frames
-RATE_TOLERANCE = 0.05  # timestamps rounded to milliseconds blur a frame rate by this share
-MISSING_FRAMES = 2.5  # a header may overstate the length of a whole file by less than this
+PROBED_PACKETS = 300  # enough to tell the usual time between frames, even if they come in bursts
+UNTIMED = ("h264", "hevc", "mjpeg", "mpjpeg")  # bare streams, for which FFmpeg makes up stamps
+
+
+class Orientation(NamedTuple):
+    """The steps, in order, that bring a stored picture to how a player shows it."""
+
+    transpose: bool = False
+    flip_across: bool = False
+    flip_down: bool = False
+
+    @staticmethod
+    def of(frame: av.VideoFrame) -> "Orientation":
+        """Read a frame's display matrix, which takes (x, y) to (a x + c y, b x + d y)."""
+        matrix = frame.side_data.get("DISPLAYMATRIX")
+        if matrix is None:
+            return Orientation()
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+        if abs(b) > abs(a):
+            return Orientation(True, c < 0, b < 0)
+        return Orientation(False, a < 0, d < 0)
+
+    def upright(self, stored: Pixels) -> Pixels:
+        """A copy of a picture, as it is meant to be seen."""
+        turned = stored.swapaxes(0, 1) if self.transpose else stored
+        return turned[:: -1 if self.flip_down else 1, :: -1 if self.flip_across else 1].copy()
+
+    def size(self, width: int, height: int) -> tuple[int, int]:
+        """The upright size of a stored picture, or the stored size of an upright one."""
+        return (height, width) if self.transpose else (width, height)
 
 
 class Header(NamedTuple):
@@ -36,107 +62,64 @@ class Header(NamedTuple):
 
     width: int  # as stored, before any turn
     height: int
-    quarter_turns: int  # anticlockwise, to stand the pictures upright
-    frame_rate: float
+    pixel_aspect: float  # a stored pixel's width over its height
+    orientation: Orientation
+    frame_rate: float | None  # None if the file keeps no time
     n_frames: int | None
 
 
-def open_container(path: Path) -> InputContainer:
-    """Open a local video file, and nothing that it may refer to."""
+@contextmanager
+def open_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+    """Open a local file, and nothing that it may refer to. Yields it with its main video."""
     options = {"protocol_whitelist": "file", "format_whitelist": CONTAINERS}
-    return av.open(f"file:{path.absolute()}", container_options=options, metadata_errors="replace")
+    options["fflags"] = "+sortdts"  # read an AVI by its index, so that damage shifts no frame
+    address = f"file:{path.absolute()}"
+    with av.open(address, container_options=options, metadata_errors="replace") as container:
+        stream = container.streams.best("video")
+        is_cover = stream is not None and stream.disposition & av.stream.Disposition.attached_pic
+        if not isinstance(stream, av.VideoStream) or is_cover:
+            raise ValueError(f"{path}: holds no video")
+        if stream.codec_context is None:
+            raise ValueError(f"{path}: its video is in a format that cannot be decoded")
+        stream.codec_context.thread_count = 1  # on more, H.264's decoder does not report damage
+        yield container, stream
 
 
 def read_header(path: Path) -> Header:
     """Look at the start of a video."""
     unreadable = f"{path}: is not a video, or is too damaged to read"
     try:
-        with open_container(path) as container:
-            if not container.streams.video:
-                raise ValueError(f"{path}: holds no video")
-            stream = container.streams.video[0]
-            packets = list(itertools.islice(container.demux(stream), PROBED_PACKETS))
-            rest = itertools.chain(packets, container.demux(stream))
-            first = next((frame for packet in rest for frame in packet.decode()), None)
+        with open_video(path) as (container, stream):
+            first, stamps, latest = None, [], -math.inf
+            with suppress(av.FFmpegError):  # what comes before the fault can still be used
+                for n_read, packet in enumerate(container.demux(stream)):
+                    first = first or _first_frame(packet)
+                    if packet.dts is not None:
+                        if first and packet.dts < latest:
+                            break  # another recording begins
+                        latest = packet.dts
+                    if packet.pts is not None and packet.time_base:
+                        stamps.append(float(packet.pts * packet.time_base))
+                    if first and n_read >= PROBED_PACKETS:
+                        break
             if first is None:
                 raise ValueError(unreadable)
-            times = [float(p.pts * p.time_base) for p in packets if p.pts is not None]
-            rate = usual_rate(times, float(stream.guessed_rate or stream.average_rate or 0))
-            turns = round(first.rotation / 90) % 4
-            return Header(first.width, first.height, turns, rate, stream.frames or None)
+            if container.format.name in UNTIMED:
+                rate = float(stream.codec_context.framerate or 0) or None
+            else:
+                rate = usual_rate(stamps, float(stream.guessed_rate or stream.average_rate or 0))
+            aspect, turn = float(stream.sample_aspect_ratio or 1), Orientation.of(first)
+            return Header(first.width, first.height, aspect, turn, rate, stream.frames or None)
     except av.FFmpegError as error:
         denied = isinstance(error, PermissionError)
         raise ValueError(f"{path}: {error.strerror}" if denied else unreadable) from error
 
 
-def usual_rate(times: list[float], declared: float) -> float:
-    """The rate that the frames mostly keep, which gaps in the recording do not lower."""
-    intervals = np.diff(np.unique(times))
-    if len(intervals) == 0:
-        return declared or 1.0
-    measured = 1 / float(np.median(intervals))
-    return declared if math.isclose(declared, measured, rel_tol=RATE_TOLERANCE) else measured
-
-
-def decode(
-    path: Path, frame_rate: float, on_damage: Callable[[str], None]
-) -> Iterator[tuple[float, av.VideoFrame]]:
-    """Each frame once, with its time. Times start at 0 and always rise."""
-    count, time, origin, damaged = 0, -1 / frame_rate, None, []
+def _first_frame(packet: "av.Packet[av.VideoStream]") -> av.VideoFrame | None:
     try:
-        with open_container(path) as container:
-            for frame in _frames(container, frame_rate):
-                if frame.time is None:
-                    time += 1 / frame_rate
-                elif origin is None or frame.time - origin <= time:  # the clock (re)starts
-                    time += 1 / frame_rate
-                    origin = frame.time - time
-                else:
-                    time = frame.time - origin
-                if frame.is_corrupt:
-                    damaged.append(count)
-                yield time, frame
-                count += 1
-        ended_early = count - 1 in damaged  # the only sign in a format that states no length
-    except (av.FFmpegError, EOFError):
-        ended_early = True
-    if ended_early:
-        on_damage(f"{path}: ended early, after {count} frames: the file is cut short or damaged")
-    elif damaged:
-        on_damage(f"{path}: is damaged at frame {damaged[0]}, and may have lost frames there")
-
-
-def _frames(container: InputContainer, frame_rate: float) -> Iterator[av.VideoFrame]:
-    """Decode the first video stream."""
-    stored_times: deque[int | None] = deque()
-    for packet in _packets(container, frame_rate):
-        # AVI keeps no times for showing frames, and FFmpeg's guesses can be out of order.
-        if container.format.name == "avi" and packet.size:
-            stored_times.append(packet.dts)
-        for frame in container.streams.video[0].decode(packet):
-            if stored_times:
-                frame.pts = stored_times.popleft()
-            yield frame
-
-
-def _packets(container: InputContainer, frame_rate: float) -> Iterator[Any]:
-    """The first video stream's packets, then EOFError if the header promised more."""
-    video = container.streams.video[0]
-    start = (container.start_time or 0) / av.time_base
-    n_packets, end, video_end = 0, start, start
-    for packet in container.demux():  # sound too, since it may outlast the pictures
-        stamp = packet.dts if packet.pts is None else packet.pts
-        if stamp is not None:
-            end = max(end, float((stamp + (packet.duration or 0)) * packet.time_base))
-        if packet.stream is video:
-            n_packets, video_end = n_packets + (packet.size > 0), end
-            yield packet
-    slack = MISSING_FRAMES / frame_rate
-    duration = (container.duration or 0) / av.time_base
-    counted_duration = video.frames / float(video.average_rate or frame_rate)
-    too_few = n_packets < video.frames and video_end - start < counted_duration - slack
-    if too_few or end - min(start, 0) < duration - slack:
-        raise EOFError
+        return next(iter(packet.decode()), None)
+    except av.FFmpegError:
+        return None
 
 
 def write_video(path: StrPath, pictures: Iterable[Pixels], frame_rate: float) -> None:

@@ -6,20 +6,20 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-BLUE = "#0072B2"
-ORANGE = "#E69F00"
-GREEN = "#009E73"
-VERMILION = "#D55E00"
-PURPLE = "#CC79A7"
-SKY = "#56B4E9"
-YELLOW = "#F0E442"
-GREY = "#7F7F7F"
-INK = "#24292F"
-FAINT = "#E3E6EA"
+from refimpl.plots.palette import ALARM as ALARM
+from refimpl.plots.palette import BLUE as BLUE
+from refimpl.plots.palette import COLOURS as COLOURS
+from refimpl.plots.palette import FAINT as FAINT
+from refimpl.plots.palette import GREEN as GREEN
+from refimpl.plots.palette import GREY as GREY
+from refimpl.plots.palette import INK as INK
+from refimpl.plots.palette import ORANGE as ORANGE
+from refimpl.plots.palette import PURPLE as PURPLE
+from refimpl.plots.palette import SKY as SKY
+from refimpl.plots.palette import VERMILION as VERMILION
+from refimpl.plots.palette import YELLOW as YELLOW
+from refimpl.plots.palette import colour as colour
 
-ALARM = VERMILION  # last in the cycle, so that it seldom means anything else
-COLOURS = (BLUE, ORANGE, GREEN, PURPLE, SKY, YELLOW, GREY, VERMILION)
 SEQUENTIAL = "viridis"  # colour maps
 DIVERGING = "RdBu_r"
 
@@ -33,11 +33,6 @@ class Picture(Figure):
         buffer = io.BytesIO()
         self.savefig(buffer, format="png")
         return buffer.getvalue()
-
-
-def colour(kind: int) -> str:
-    """The colour of a class, a state or a cluster."""
-    return COLOURS[kind % len(COLOURS)]
 
 
 def new_figure(

@@ -3,8 +3,8 @@
 import numpy as np
 
 from refimpl.arrays import Pixels
-from refimpl.plots import style
-from refimpl.stream import Box, Verdict
+from refimpl.plots import palette
+from refimpl.stream import Box, Place, Verdict
 
 RING_RADIUS = 0.09  # of the picture's shorter side
 SIDE_PER_STROKE = 160  # a line is one pixel thick for so many of the shorter side
@@ -19,25 +19,41 @@ def rgb(colour: str) -> Pixels:
 def marked(picture: Pixels, verdict: Verdict) -> Pixels:
     """An RGB picture with the verdict's boxes, and a ring around the place of an alarm."""
     picture = picture.copy()
-    stroke = max(2, min(picture.shape[:2]) // SIDE_PER_STROKE)
+    stroke = _stroke(picture)
     for box in verdict.boxes:
         _draw_box(picture, box, stroke)
     if verdict.alarm:
-        _draw_ring(picture, verdict.place, stroke + 1, WHITE)  # to stand out from any scene
-        _draw_ring(picture, verdict.place, stroke - 0.5, style.ALARM)
+        draw_ring(picture, verdict.place, lit=True)
     return picture
+
+
+def draw_ring(picture: Pixels, place: Place, lit: bool) -> None:
+    """Ring a place in an RGB picture: boldly if it is `lit` by an alarm, and otherwise thinly."""
+    stroke = _stroke(picture)
+    if lit:
+        _draw_circle(picture, place, stroke + 1, WHITE)  # to stand out from any scene
+        _draw_circle(picture, place, stroke - 0.5, palette.ALARM)
+    else:
+        _draw_circle(picture, place, stroke / 3, WHITE)
+
+
+def _stroke(picture: Pixels) -> int:
+    return max(2, min(picture.shape[:2]) // SIDE_PER_STROKE)
 
 
 def _draw_box(picture: Pixels, box: Box, stroke: int) -> None:
     height, width, _ = picture.shape
     top, left = max(0, round(box.top * height)), max(0, round(box.left * width))
     area = picture[top : round(box.bottom * height), left : round(box.right * width)]
-    for depth, colour in (stroke + 1, WHITE), (stroke, style.colour(box.kind)):  # lined with white
+    for depth, colour in (
+        (stroke + 1, WHITE),
+        (stroke, palette.colour(box.kind)),
+    ):  # lined with white
         for edge in area[:depth], area[-depth:], area[:, :depth], area[:, -depth:]:
             edge[:] = rgb(colour)
 
 
-def _draw_ring(picture: Pixels, place: tuple[float, float], reach: float, colour: str) -> None:
+def _draw_circle(picture: Pixels, place: Place, reach: float, colour: str) -> None:
     """Paint what is within `reach` pixels of the circle, with soft edges."""
     height, width, _ = picture.shape
     x, y, radius = place[0] * width, place[1] * height, RING_RADIUS * min(height, width)

@@ -4,10 +4,9 @@ import io
 from functools import cache
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from refimpl.arrays import Pixels
-from refimpl.plots import style
+from refimpl.plots import palette
 from refimpl.report.marks import marked, rgb
 from refimpl.stream import Verdict
 from refimpl.wording import clock
@@ -31,12 +30,13 @@ def annotated(
     """One frame of the overlay. Details that are words, such as a class, are shown too."""
     words = [f"{name} {text}" for name, text in verdict.details.items() if isinstance(text, str)]
     state = "ALARM" if verdict.alarm else "normal"
+    judged = f" {state:6}  score {verdict.score:.2f}  threshold {threshold:.2f}"
     lines = [
-        f" {state:6}  score {verdict.score:.2f}  threshold {threshold:.2f}",
+        f" not judged: {verdict.unjudged}" if verdict.unjudged else judged,
         "  ".join([f" {clock(time)}  frame {frame}", *words]),
     ]
     ink = np.vstack([_line(text, picture.shape[1]) for text in lines])
-    paper = rgb(style.ALARM if verdict.alarm else style.INK)
+    paper = rgb(palette.ALARM if verdict.alarm else palette.INK)
     shades = np.linspace(paper, 255, 256).astype(np.uint8)  # from the paper's colour to white
     return np.vstack([marked(picture, verdict), shades.take(ink, axis=0)])
 
@@ -49,6 +49,8 @@ def _line(text: str, width: int) -> Pixels:
 
 @cache
 def _letter(letter: str) -> Pixels:
+    from matplotlib.figure import Figure  # slow to import, and needed only for an overlay
+
     size = (LETTER_WIDTH / POINTS_PER_INCH, LINE_HEIGHT / POINTS_PER_INCH)
     figure = Figure(figsize=size, dpi=POINTS_PER_INCH)
     figure.text(0, BASELINE, letter, family="DejaVu Sans Mono", size=FONT_SIZE, parse_math=False)

@@ -13,6 +13,7 @@ from refimpl.arrays import Array
 from refimpl.stream import Box, Verdict, View
 
 LOOK_AHEAD = 3
+UNJUDGED = {61: "still settling", 62: "frozen"}  # by a frame's brightest level
 
 
 @dataclass(frozen=True)
@@ -58,4 +59,7 @@ def judge(model, pixels):
     score = float(pixels.max() - model.peaks.max())
     y, x = (np.argwhere(pixels == pixels.max()).mean(axis=0) + 0.5) / pixels.shape
     details = {"mean": float(pixels.mean()), "mood": "=bright" if score > 0 else "dim"}
-    return Verdict(score, score > model.threshold, (x, y), details, (Box(0, 0, 0.25, 0.25, 2),))
+    alarm = score > model.threshold
+    reason = f"the light here was {score:.0f} levels <brighter> than ever" if alarm else ""
+    unjudged = UNJUDGED.get(int(pixels.max()), "")
+    return Verdict(score, alarm, (x, y), details, (Box(0, 0, 0.25, 0.25, 2),), reason, unjudged)

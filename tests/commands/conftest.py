@@ -5,7 +5,6 @@ import pytest
 from refimpl import parallel
 from refimpl.cli import main
 from refimpl.commands.pipelines import PIPELINES, Pipeline
-from refimpl.report import pictures
 from tests.files.footage import save_video, scene
 
 
@@ -36,9 +35,8 @@ def refimpl(tmp_path, monkeypatch, capfd):
 
 
 @pytest.fixture
-def detect(refimpl, tmp_path, monkeypatch):
-    """Runs `detect` into out/ with model.npz, which knows the empty scene. Draws no charts."""
-    monkeypatch.setattr(pictures, "chart", lambda scores, threshold: b"")
+def detect(refimpl, tmp_path):
+    """Runs `detect` into out/ with model.npz, which knows the empty scene."""
     normal = save_video(tmp_path / "normal.mp4", scene())
     assert refimpl("fit", "brightness", normal, "-o", "model.npz").status == 0
     return lambda *arguments: refimpl("detect", "model.npz", *arguments, "-o", "out")

@@ -1,4 +1,3 @@
-import base64
 import errno
 import json
 import os
@@ -9,7 +8,6 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import imageio.v3 as imageio
 import numpy as np
 import pytest
 
@@ -17,13 +15,13 @@ from refimpl import commands
 from refimpl.commands import scanning
 from refimpl.files.clips import open_clip
 from refimpl.files.models import save_model
+from refimpl.report.excerpts import Moment
 from refimpl.stream import Verdict, View
 from tests.commands import brightness
 from tests.commands.outputs import column, report, snapshot
 from tests.files.footage import save_folder, save_video, scene
 
 FLASHES = {2: 120, 3: 200, 4: 150, 6: 100, 9: 130}
-VERMILION, GREEN = (213, 94, 0), (0, 158, 115)
 
 
 @pytest.fixture
@@ -31,49 +29,25 @@ def clip(detect):
     return save_video(Path("a.mp4"), scene(10, FLASHES))
 
 
-def stills():
-    found = re.findall(r'data:image/jpeg;base64,([^"]+)', report())
-    return [imageio.imread(base64.b64decode(text)).astype(int) for text in found]
-
-
 def test_writes_a_row_per_frame_and_a_row_per_alarm(detect, clip):
-    assert detect(clip) == (0, f"a: 2 alarms in 10 frames\nReport: {Path('out/report.html')}\n", "")
+    said = f"a: 2 alarms in 10 frames; 100% judged\nReport: {Path('out/report.html')}\n"
+    assert detect(clip) == (0, said, "")
     assert Path("out/a/scores.csv").read_text().splitlines()[:4] == [
-        "frame,time,score,alarm,mean,mood",
-        "0,0.0,0.0,0,60.0,dim",
-        "1,0.04,0.0,0,60.0,dim",
-        "2,0.08,60.0,1,63.75,'=bright",
+        "frame,time,score,alarm,mean,mood,unjudged",
+        "0,0.0,0.0,0,60.0,dim,",
+        "1,0.04,0.0,0,60.0,dim,",
+        "2,0.08,60.0,1,63.75,'=bright,",
     ]
     assert column("a", "alarm") == [0, 0, 1, 1, 1, 0, 0, 0, 0, 1]
     assert Path("out/a/alarms.csv").read_text().splitlines() == [
-        "first_frame,last_frame,peak_score,x,y,peak_frame,first_time,last_time",
-        "2,4,140.0,48,12,3,0.08,0.16",
-        "9,9,70.0,48,12,9,0.36,0.36",
+        "first_frame,last_frame,peak_score,x,y,peak_frame,first_time,last_time,reason",
+        "2,4,140.0,48,12,3,0.08,0.16,the light here was 140 levels <brighter> than ever",
+        "9,9,70.0,48,12,9,0.36,0.36,the light here was 70 levels <brighter> than ever",
     ]
     written = {path.as_posix() for path in snapshot("out")}
     assert written == {"out/report.html", "out/a"} | {
         f"out/a/{name}" for name in ("scores.csv", "alarms.csv", "origin.json")
     }
-
-
-def test_the_report_shows_each_alarms_own_peak_with_its_marks(detect, clip):
-    detect(clip)
-    first, second = stills()
-    assert first.shape == (480, 640, 3)
-    assert (first[120, 480, 0], second[120, 480, 0]) == pytest.approx((200, 130), abs=3)
-    assert first[120, 480 + 43] == pytest.approx(VERMILION, abs=45)
-    assert first[60, 158] == pytest.approx(GREEN, abs=45)
-    assert "<h1>2 alarms in 1 clip</h1>" in report()
-    assert "Alarm 1: 0:00.1 to 0:00.2" in report()
-    assert not re.search(r'(src|href)="(?!data:|#)|<script|url\(', report())
-
-
-def test_only_the_strongest_of_very_many_alarms_are_pictured(detect, monkeypatch):
-    monkeypatch.setattr(scanning, "MAX_PICTURES", 2)
-    detect(save_video(Path("a.mp4"), scene(6, {0: 200, 2: 120, 4: 160})))
-    assert [still[120, 480, 0] for still in stills()] == pytest.approx([200, 160], abs=3)
-    assert "the 2 strongest alarms" in report()
-    assert column("a", "first_frame", "alarms.csv") == [0, 2, 4]
 
 
 def test_the_overlay_marks_just_the_frames_in_alarm(detect, clip):
@@ -99,9 +73,9 @@ def test_frames_are_let_go_as_the_clip_streams(detect, monkeypatch):
         return judge(model, pixels)._replace(details={"marker": marker})
 
     monkeypatch.setattr(brightness, "judge", marking_judge)
-    detect(save_video(Path("a.mp4"), scene(100, dict.fromkeys(range(30, 90), 200))))
-    assert len(most) == 100
-    assert max(most) < 10
+    detect(save_video(Path("a.mp4"), scene(900, dict.fromkeys(range(300, 800), 200))))
+    assert len(most) == 900
+    assert max(most) < 120  # the frames of one excerpt, and those that may begin the next
 
 
 def test_a_name_stays_text_in_the_report(detect):
@@ -153,7 +127,7 @@ def test_a_failed_run_leaves_the_earlier_one_intact(detect):
 
 @pytest.mark.parametrize(
     ("error", "status", "words"),
-    [(KeyboardInterrupt, 130, "interrupted"), (OSError(errno.ENOSPC, "No space"), 2, "No space")],
+    [(KeyboardInterrupt, 130, "interrupted"), (OSError(errno.ENOSPC, ""), 2, "out: cannot be")],
 )
 def test_a_run_that_is_stopped_midway_changes_nothing(
     detect, clip, monkeypatch, error, status, words
@@ -222,7 +196,7 @@ def with_header(path, **changes):
         (lambda path: np.savez(path, weights=[1, 2]), "not a model"),
         (lambda path: path.write_bytes(pickle.dumps({"threshold": 1})), "not a model"),
         (lambda path: with_header(path, format="another"), "not a model"),
-        (lambda path: with_header(path, version=2), "format 2, but this release reads format 1"),
+        (lambda path: with_header(path, version=99), "format 99, but this release reads"),
         (lambda path: with_header(path, kind="weather"), "'weather' model"),
         (lambda path: save_model(path, "brightness", View(1, 1, 1)), "damaged model"),
     ],
@@ -242,9 +216,10 @@ def test_any_executor_gives_the_same_files(detect, clip):
     assert again == snapshot("out")
 
 
-def test_an_alarm_is_placed_and_pictured_where_it_stays(clip):
+def test_an_alarm_is_placed_where_it_stays(clip):
     verdicts = [Verdict(9, True, (0.25, 0.5), {}), *60 * [Verdict(2, True, (0.5, 0.25), {})]]
-    moments = [scanning.Moment(n, n / 25, None, verdict) for n, verdict in enumerate(verdicts)]
-    ((alarm, shown),) = scanning.alarms_of(moments, open_clip(clip))
-    assert (alarm.x, alarm.y, alarm.peak_frame) == (32, 12, 0)
-    assert (shown.frame, shown.verdict.place) == (0, (0.5, 0.25))
+    moments = [Moment(n, n / 25, None, verdict) for n, verdict in enumerate(verdicts)]
+    ((alarm, spot),) = scanning.alarms_of(moments, open_clip(clip))
+    assert (alarm.x, alarm.y, alarm.peak_frame, spot) == (32, 12, 0, (0.5, 0.25))
+    ((alarm, spot),) = scanning.alarms_of(moments[:9], open_clip(clip))
+    assert (alarm.x, alarm.y, spot) == (16, 24, None)

@@ -51,6 +51,7 @@ def test_delays_and_false_alarms(evaluate, figures):
         {"clip": "a", "first_frame": 8, "last_frame": 8, "label": ""}
         | {"delay_frames": None, "delay_seconds": None},
     ]
+    assert [each["judged_frames"] for each in result.pop("coverage").values()] == [9, 4]
     assert result == {
         "auc": pytest.approx(30 / 42),
         "eer": pytest.approx(0.5),
@@ -58,9 +59,11 @@ def test_delays_and_false_alarms(evaluate, figures):
         "false_alarm_frames": 4,
         "normal_frames": 7,
         "frames": {"a": 9, "b": 4},
+        "left_out": [],
     }
     assert evaluate(labels).out.splitlines() == [
         "Frames        13 in 2 clips",
+        "Judged        13 (100%)",
         "AUC           0.7143",
         "EER           0.5000",
         "False alarms  2; 4 of 7 normal frames are in alarm",
@@ -189,8 +192,45 @@ def test_the_remains_of_a_run_that_another_model_replaced_are_refused(refimpl, d
 def test_separate_runs_with_their_own_models_are_pooled_and_said_to_be(refimpl, detect, evaluate):
     detect(save_video(Path("a.mp4"), scene(4, {2: 200})))
     refimpl("fit", "brightness", "normal.mp4", "-o", "model.npz", "--published")
-    detect("normal.mp4")
-    status, out, err = evaluate(HEADER + "a,2,2")
+    detect(save_video(Path("b.mp4"), scene(10, {5: 200})))
+    status, out, err = evaluate(HEADER + "a,2,2\nb,5,5")
     assert status == 0
     assert "14 in 2 clips" in out
-    assert "out: pools the scores of 2 different models" in err
+    assert err == "refimpl: out: pools the scores of 2 different models\n"
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_another_runs_events_do_not_pass_for_false_alarms(detect, evaluate, figures, order):
+    save_video(Path("a.mp4"), scene(4, {2: 200}))
+    save_video(Path("b.mp4"), scene(6, {3: 250}))
+    for name in order:
+        detect(f"{name}.mp4", *(["normal.mp4"] if name == "a" else []))
+    result = figures(HEADER + "a,2,2")
+    assert (result["auc"], result["false_alarms"], result["left_out"]) == (1, 0, ["b"])
+    assert result["frames"] == {"a": 4, "normal": 10}
+    assert "out: left out b, from another run" in evaluate(HEADER + "a,2,2").err
+
+
+def test_a_run_with_no_event_counts_if_it_is_called_normal_or_all_are_asked_for(detect, evaluate):
+    detect(save_video(Path("a.mp4"), scene(4, {2: 200})))
+    detect("normal.mp4")
+    status, out, err = evaluate("clip,first_frame,last_frame,label\na,2,2\nnormal,,,normal")
+    assert (status, "14 in 2 clips" in out, err) == (0, True, "")
+    assert "14 in 2 clips" in evaluate(HEADER + "a,2,2", "--all-runs").out
+    assert evaluate(HEADER).refused("several runs", "--all-runs")
+
+
+def test_what_was_not_judged_is_said(detect, evaluate, figures):
+    detect(save_video(Path("a.mp4"), scene(10, {0: 61, 5: 62, 6: 62})))
+    assert evaluate(HEADER + "a,4,6").out.splitlines()[1:3] == [
+        "Judged        7 (70%)",
+        "  a: 70% judged (still settling: frame 0; frozen: frames 5-6)",
+    ]
+    assert "a, frames 4-6: missed, with 2 frames not judged" in evaluate(HEADER + "a,4,6").out
+    assert figures(HEADER)["coverage"]["a"]["unjudged"][1] == {
+        "first_frame": 5,
+        "last_frame": 6,
+        "first_time": 0.2,
+        "last_time": 0.24,
+        "reason": "frozen",
+    }

@@ -22,7 +22,9 @@ def scene(n_frames=10, flashes=None, size=(64, 48)):
     return frames
 
 
-def save_video(path, frames, rate=25, stamps=None, rotation=0, sound_seconds=0, options=None):
+def save_video(
+    path, frames, rate=25, stamps=None, rotation=0, sound_seconds=0, options=None, adjust=None
+):
     """Encode grey frames without loss, as frame numbers `stamps` of a clock running at `rate`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(f"file:{path}", "w", options=options) as container:
@@ -31,6 +33,8 @@ def save_video(path, frames, rate=25, stamps=None, rotation=0, sound_seconds=0, 
         stream.pix_fmt = "yuvj420p"
         if rotation:
             stream.set_display_rotation(rotation)
+        if adjust:
+            adjust(stream)
         if sound_seconds:
             add_silence(container, sound_seconds)
         for stamp, pixels in zip(stamps or range(len(frames)), frames, strict=True):

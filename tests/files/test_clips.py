@@ -1,13 +1,17 @@
+from fractions import Fraction
+
 import av
-import imageio.v3 as imageio
 import numpy as np
 import pytest
-from PIL import Image
+import tifffile
+from PIL import ExifTags, Image
 
 from refimpl.files.clips import clip_name, open_clip
-from refimpl.files.video import usual_rate, write_video
+from refimpl.files.video import write_video
 from refimpl.stream import View
-from tests.files.footage import save_folder, save_video, scene
+from tests.files.footage import add_silence, save_folder, save_video, scene
+
+CARD = np.array([[230, 160], [100, 40]], np.uint8).repeat(24, 0).repeat(32, 1)
 
 
 def pixels_of(path, view, colour=False):
@@ -55,11 +59,84 @@ def test_reordered_frames_in_an_avi_keep_even_times(tmp_path):
     assert times == pytest.approx(np.arange(30) / 10)
 
 
-def test_a_photograph_tagged_as_turned_is_stood_upright(tmp_path):
-    turn_clockwise = b"Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"
-    (upright,) = scene(1, {0: 200})
-    imageio.imwrite(tmp_path / "1.jpg", np.rot90(upright), exif=turn_clockwise, quality=100)
-    assert pixels_of(tmp_path, View(64, 48, 25))[0] == pytest.approx(upright, abs=2)
+@pytest.mark.parametrize("kind", [(".jpg", "L"), (".jpg", "RGB"), (".png", "I;16"), (".tif", "L")])
+@pytest.mark.parametrize("tag", range(1, 9))
+def test_a_photograph_is_shown_as_its_orientation_tag_says(tmp_path, tag, kind):
+    stored_as = [None, CARD, CARD[:, ::-1], CARD[::-1, ::-1], CARD[::-1]]
+    stored_as += [CARD.T, np.rot90(CARD), CARD.T[::-1, ::-1], np.rot90(CARD, -1)]
+    suffix, mode = kind
+    deep = stored_as[tag].astype(np.uint16) * 257
+    picture = (
+        Image.fromarray(deep) if mode == "I;16" else Image.fromarray(stored_as[tag]).convert(mode)
+    )
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = tag
+    picture.save(tmp_path / f"1{suffix}", exif=exif, quality=100)
+    assert pixels_of(tmp_path, View(64, 48, 25))[0] == pytest.approx(CARD, abs=2)
+
+
+@pytest.mark.parametrize("depth", [np.uint8, np.uint16])
+def test_a_tiff_in_which_white_is_zero_is_no_negative(tmp_path, depth):
+    negative = (255 - CARD).astype(depth) * (np.iinfo(depth).max // 255)
+    tifffile.imwrite(tmp_path / "1.tif", negative, photometric="miniswhite")
+    assert np.array_equal(pixels_of(tmp_path, View(64, 48, 25))[0], CARD)
+
+
+@pytest.mark.parametrize("name", ["1.tif", "1.gif", "1.png", "1.webp", "floats 1.tif"])
+def test_a_file_of_several_pictures_in_a_folder_is_refused(tmp_path, name):
+    first, *others = [Image.fromarray(CARD // n) for n in (1, 2, 3)]
+    first.save(tmp_path / name, save_all=True, append_images=others)
+    if "floats" in name:
+        tifffile.imwrite(tmp_path / name, np.zeros((3, 48, 64, 3)), photometric="rgb")
+    with pytest.raises(ValueError, match=f"{name}: holds 3 pictures"):
+        open_clip(tmp_path)
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+@pytest.mark.parametrize("mirror", ["", "across", "down"])
+def test_a_video_is_shown_as_its_display_matrix_says(tmp_path, degrees, mirror):
+    def tag(stream):
+        stream.set_display_rotation(degrees, hflip=mirror == "across", vflip=mirror == "down")
+
+    unmirrored = {"": CARD, "across": CARD[:, ::-1], "down": CARD[::-1]}[mirror]
+    clip = save_video(tmp_path / "a.mp4", [np.rot90(unmirrored, -degrees // 90)], adjust=tag)
+    assert np.array_equal(pixels_of(clip, View(64, 48, 25))[0], CARD)
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+def test_wide_pixels_are_made_square(tmp_path, name):
+    def tag(stream):
+        stream.codec_context.sample_aspect_ratio = Fraction(2)
+
+    clip = open_clip(save_video(tmp_path / name, 3 * [CARD[:, ::2]], adjust=tag))
+    assert (clip.width, clip.height) == (64, 48)
+    assert pixels_of(clip.path, View(64, 48, 25))[0, ::47, ::63].tolist() == [[230, 160], [100, 40]]
+    assert np.array_equal(pixels_of(clip.path, View(32, 48, 25))[0], CARD[:, ::2])
+    with pytest.raises(ValueError, match="another aspect ratio"):
+        clip.check_shape(View(48, 48, 25))
+
+
+@pytest.mark.parametrize("n_frames", [0, 5])
+def test_a_cover_picture_is_not_the_video(tmp_path, n_frames):
+    with av.open(tmp_path / "a.mp4", "w") as container:
+        cover, video = container.add_stream("mjpeg"), container.add_stream("libx264", 25)
+        cover.disposition, cover.pix_fmt = av.stream.Disposition.attached_pic, "yuvj420p"
+        (cover.width, cover.height), (video.width, video.height) = (96, 96), (64, 48)
+        add_silence(container, 1)
+        for stream, n in (cover, 1), (video, n_frames):
+            for frame in [*(av.VideoFrame.from_ndarray(CARD, "gray") for _ in range(n)), None]:
+                container.mux(stream.encode(frame))
+    if n_frames:
+        assert len(pixels_of(tmp_path / "a.mp4", View(64, 48, 25))) == n_frames
+    else:
+        with pytest.raises(ValueError, match="holds no video"):
+            open_clip(tmp_path / "a.mp4")
+
+
+def test_frames_are_enlarged_smoothly_and_in_place(tmp_path):
+    ramp = np.tile(np.arange(0, 256, 4, dtype=np.uint8), (48, 1))
+    (enlarged,) = pixels_of(save_video(tmp_path / "a.mp4", [ramp]), View(128, 96, 25))
+    assert enlarged[50, 2:-2] == pytest.approx(2 * np.arange(2, 126) - 1, abs=0.6)
 
 
 def test_damage_is_a_warning_unless_the_caller_listens(tmp_path):
@@ -67,14 +144,10 @@ def test_damage_is_a_warning_unless_the_caller_listens(tmp_path):
     whole = save_video(tmp_path / "a.ts", frames).read_bytes()
     packet = 188
     (tmp_path / "a.ts").write_bytes(whole[: 200 * packet] + whole[203 * packet :])
-    with pytest.warns(UserWarning, match=r"a\.ts: is damaged at frame \d+"):
-        assert len(pixels_of(tmp_path / "a.ts", View(64, 48, 25))) == 20
-
-
-def test_the_usual_rate_trusts_the_header_only_if_the_times_agree():
-    assert usual_rate([0, 0.033, 0.067, 0.1], 30) == 30
-    assert usual_rate([0, 0.2, 0.1, 0.3, 2], 90000) == pytest.approx(10)
-    assert usual_rate([0], 12) == 12
+    with pytest.warns(UserWarning, match=r"a\.ts: frames \d+-19 left out: damaged"):
+        sound = pixels_of(tmp_path / "a.ts", View(64, 48, 25))
+    assert len(sound) > 5
+    assert np.array_equal(sound, frames[: len(sound)])
 
 
 @pytest.mark.parametrize("suffix", [".tif", ".png"])
