@@ -40,7 +40,7 @@ def test_a_blocked_exit_is_found_and_pictured(refimpl, frames, model):
     assert figures["false_alarm_frames"] == 0
     assert figures["events"][0]["delay_frames"] < 50
     assert figures["auc"] > 0.8
-    assert "data:image/png;base64,iVBOR" in report()
+    assert "data:video/webm;base64,GkXf" in report()
     assert "data:image/jpeg;base64,/9j/" in report()
 
 
