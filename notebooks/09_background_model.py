@@ -82,9 +82,9 @@ Give the pixel $K$ Gaussians, each with a weight $w$, a mean $\mu$ and a varianc
 Everything in EM's M-step was an average, so everything can become a running average.
 
 1. **Match.** This is a cheap E-step. The value $x$ belongs wholly to the first component whose mean is
-   within $2.5\sigma$ of it. Let $m$ be 1 for that component and 0 for the others.
+   within $2.5\sigma$ of it. Let $M$ be 1 for that component and 0 for the others.
 2. **Weights.** A weight is the share of values that a component has matched, so it is the running average
-   of $m$: $\; w \leftarrow w + \alpha \, (m - w)$.
+   of $M$: $\; w \leftarrow w + \alpha \, (M - w)$.
 3. **Mean and variance.** Only the matched component changes. It holds the share $w$ of a memory of
    $1/\alpha$ frames, which is $w/\alpha$ values. So its own "$1/t$" is $\rho = \alpha/w$:
    $$ \sigma^2 \leftarrow \sigma^2 + \rho \, \big( (x - \mu)^2 - \sigma^2 \big), \qquad \mu \leftarrow \mu + \rho \, (x - \mu). $$
@@ -97,6 +97,28 @@ Which components are the scene? Take them in order of rank until their weights a
 share $T$, here a half. A value that matches none of those is foreground. We judge each value before
 learning from it.
 
+## The code
+
+Pixels do not interact, so the library applies each rule to all of them together. Arrays have the
+shape (K, H, W) for $K$ components and a picture $H$ high and $W$ wide. Means have a further axis
+for the $C$ colour channels, and `squared_distance` averages $(x - \mu)^2$ over it. Here is the
+model, with the test that says which components are the scene, and the verdict on a new frame.
+"""
+
+# %%
+show_source(background.MixtureSettings, background.PixelMixture, background.foreground)
+
+# %% [markdown]
+r"""
+`update` is rules 1 to 5, in order. It has no `if`: a rule for the match alone is multiplied by
+`matched`, which is $M$, and a rule for the pixels with no match is a masked copy.
+"""
+
+# %%
+show_source(background.update, background.first_match, background.sort_by_rank)
+
+# %% [markdown]
+r"""
 ### By hand
 
 Let $\alpha = 0.1$. The pixel's first value was 100, so it has one component, with $w = 1$,
@@ -110,74 +132,41 @@ $\mu = 100$ and the initial variance 225, which is $\sigma = 15$.
   foreground. The weights become 0.81 and 0.19. Now $\rho = 0.1/0.19$, and the new variance drops to
   106.6.
 
-Here are the rules in plain Python, for one pixel. This is the definition.
+Give the same values to those functions, as pictures of size 1 × 1.
 """
 
+
 # %%
+def as_image(x):
+    return np.full((1, 1, 1), float(x))  # (C, H, W)
+
+
+def components(model):
+    """A row (w, μ, σ²) for each component in use."""
+    rows = np.column_stack([model.weights.ravel(), model.means.ravel(), model.variances.ravel()])
+    return rows[rows[:, 0] > 0]
+
+
 SETTINGS = background.MixtureSettings()
-print(SETTINGS)
-
-
-def matches(x, mean, variance):
-    return abs(x - mean) < SETTINGS.match_deviations * variance**0.5
-
-
-def naive_is_foreground(components, x):
-    ahead = 0.0
-    for weight, mean, variance in components:
-        if ahead <= SETTINGS.background_share and matches(x, mean, variance):
-            return False
-        ahead += weight
-    return True
-
-
-def naive_update(components, x, rate):
-    new, found = [], False
-    for weight, mean, variance in components:
-        match = not found and matches(x, mean, variance)
-        weight += rate * (match - weight)
-        if match:
-            found, rho = True, rate / weight
-            variance = max(variance + rho * ((x - mean) ** 2 - variance), SETTINGS.variance_floor)
-            mean += rho * (x - mean)
-        new.append((weight, mean, variance))
-    if not found:
-        new = [*new[: SETTINGS.n_components - 1], (rate, x, SETTINGS.initial_variance)]
-    total = sum(weight for weight, _, _ in new)
-    new = [(weight / total, mean, variance) for weight, mean, variance in new]
-    return sorted(new, key=lambda each: -each[0] / each[2] ** 0.5)
-
-
-components, trail = [(1.0, 100.0, 225.0)], []
+model, trail = background.initial_mixture(as_image(100), SETTINGS), []
 for x in (110, 200, 200, 200, 200, 200):
-    verdict = "foreground" if naive_is_foreground(components, x) else "background"
-    components = naive_update(components, x, rate=0.1)
-    trail.append(components)
-    print(x, verdict, *(f" (w {w:.2f}, μ {m:.0f}, σ² {v:5.1f})" for w, m, v in components))
+    verdict = "foreground" if background.foreground(model, as_image(x)).item() else "background"
+    model = background.update(model, as_image(x), rate=0.1)
+    trail.append(components(model))
+    print(x, verdict, *(f" (w {w:.2f}, μ {m:.0f}, σ² {v:5.1f})" for w, m, v in trail[-1]))
 
-quoted(trail[0][0][2], "212.5")
-quoted(trail[2][1][2], "106.6")
-assert verdict == "background" and trail[-2][0][1] == 200 and trail[-2][0][0] < 0.5
+quoted(trail[0][0, 2], "212.5")
+quoted(trail[2][1, 2], "106.6")
+assert verdict == "background" and trail[4][0, 1] == 200 and trail[4][0, 0] < 0.5
 
 # %% [markdown]
 r"""
 See the fifth line: the newcomer takes first place with less than half the weight, because it is so
 much narrower. From then on 200 is background.
 
-## All pixels at once
+### The whole life of the pixel
 
-A loop like that over a whole picture would be far too slow for video. But pixels do not interact,
-so the library applies each rule to all of them together. Arrays have the shape (K, H, W) for $K$
-components and a picture $H$ high and $W$ wide; means have a further axis $C$ for the colour
-channels. Each `if` becomes a multiplication by `matched`, which is 0 or 1, or a masked copy.
-"""
-
-# %%
-show_source(background.update)
-
-# %% [markdown]
-r"""
-Run it on our one pixel, as a picture of size 1 × 1, with $\alpha = 0.01$. One panel shows the
+Now the pixel on the blinking sign, with $\alpha = 0.01$. One panel shows the
 values so far, with crosses for those judged foreground. The other shows each component's density
 times its weight, solid if it counts as background and dashed if not.
 """
@@ -233,38 +222,45 @@ assert flagged[200:250].mean() > 0.3 and not any(wrong[200:])
 
 # %% [markdown]
 r"""
-## Do the two agree?
+## Are they really averages?
 
-Make a small picture whose pixels jump at random among five levels, more than the components can
-hold, so that every rule is used. Compare every verdict, and the final components.
+We argued that $\rho = \alpha/w$ is a component's own "$1/t$". If so, then with $\alpha = 1/t$
+nothing is forgotten, and the model must end with what EM's M-step would give: each weight is the
+share of the values that the component matched, and each mean is their plain mean. Try it on values
+that jump at random among three levels.
 """
 
 # %%
-clip = rng.choice([20.0, 70, 120, 170, 220], (150, 1, 4, 5), p=[0.1, 0.5, 0.2, 0.1, 0.1])
-clip += rng.normal(0, 8, clip.shape)
-model = background.initial_mixture(clip[0], SETTINGS)
-naive = {pixel: [(1.0, clip[0, 0][pixel], 225.0)] for pixel in np.ndindex(4, 5)}
-for image in clip[1:]:
-    mask = background.foreground(model, image)
-    model = background.update(model, image, 0.05)
-    for pixel, components in naive.items():
-        assert mask[pixel] == naive_is_foreground(components, image[0][pixel])
-        naive[pixel] = naive_update(components, image[0][pixel], 0.05)
+kinds = rng.choice(3, size=300, p=[0.2, 0.5, 0.3])
+samples = np.array([30.0, 120, 210])[kinds] + rng.normal(0, 3, 300)
+model = background.initial_mixture(as_image(samples[0]), SETTINGS)
+for t, x in enumerate(samples[1:], start=2):
+    model = background.update(model, as_image(x), rate=1 / t)
 
-fields = np.stack([model.weights, model.means[:, 0], model.variances], axis=-1)
-assert all(np.allclose(fields[:, y, x], components) for (y, x), components in naive.items())
-print("Every verdict and every component agrees.")
+for kind, (weight, mean, _) in enumerate(sorted(components(model), key=lambda row: row[1])):
+    share, plain = np.mean(kinds == kind), samples[kinds == kind].mean()
+    print(f"w {weight:.3f}, μ {mean:6.2f}    share {share:.3f}, plain mean {plain:6.2f}")
+    assert np.allclose([weight, mean], [share, plain])
 
 # %% [markdown]
 r"""
 ## Back to the question
 
-Now a whole corridor. `background_steps` yields a mask and a model for each frame. It first brings
-the frame to levels from 0 to 255 with `to_channels`, so that bytes, 16-bit pictures and floats from
-0 to 1 all meet the same thresholds. The library has three sets of settings. `PUBLISHED` does just
-what we have described, with $\alpha = 0.001$. The panels are the frame, the mean of each pixel's
-first component, and the mask, which is white on foreground. The last panel is a preview of
-`DEFAULT`, which is what works best.
+Now a whole corridor. `background_steps` brings each frame to levels from 0 to 255, so that bytes,
+16-bit pictures and floats from 0 to 1 all meet the same thresholds. Then it calls the function
+below. Skip each step that is marked as an addition, and what remains is `foreground` and then
+`update`. That is all that the `PUBLISHED` settings do, with $\alpha = 0.001$. `DEFAULT` makes the
+additions, which the next section explains. It also learns from only one frame in 11, at about 11
+times the rate, since a scene changes slowly and learning is the costly step.
+"""
+
+# %%
+show_source(background.background_step)
+
+# %% [markdown]
+r"""
+The panels are the frame, the mean of each pixel's first component, and the two masks, which are
+white on foreground.
 """
 
 # %%
@@ -291,9 +287,8 @@ assert improved[shown[0]].sum() > 1.5 * steps[shown[0]][0].sum()
 
 # %% [markdown]
 r"""
-In colour, $(x - \mu)^2$ is averaged over red, green and blue. The person never enters the model's
-picture of the scene. An opening door is foreground too: the model knows nothing of people, only of
-change.
+The person never enters the model's picture of the scene. An opening door is foreground too: the
+model knows nothing of people, only of change.
 
 The published mask is full of holes. At so slow a rate, each $\sigma$ is still near its initial 15,
 and dark clothes lie within $2.5\sigma$ of a dark floor. `DEFAULT` learns at the rate $1/t$ while
@@ -302,8 +297,9 @@ to fit the scene.
 
 ## How it fails
 
-Each failure below has a remedy in the library's `DEFAULT` settings, or a reason why it has none. We
-use a smaller scene, a dark figure before a mottled wall, so that the truth is known at every pixel.
+Each failure below has a remedy in this library, or a reason why it has none. The remedies are not
+Stauffer and Grimson's. We use a smaller scene, a dark figure before a mottled wall, so that the
+truth is known at every pixel.
 
 ### Specks and holes
 
@@ -351,8 +347,8 @@ hasty = replace(background.PUBLISHED, learning_rate=0.02)
 choices = {"α = 0.001": background.PUBLISHED, "α = 0.02": hasty, "DEFAULT": background.DEFAULT}
 last = {name: list(background.foreground_masks(frames, each))[-1] for name, each in choices.items()}
 
-solidity = ghosts.edge_ratio(last["α = 0.001"], to_channels(frames[-1]), to_channels(frames[0]))
-print(f"solidity of the ghost {solidity[44, 25]:.1f}, and of the person {solidity[44, 70]:.1f}")
+ratio = ghosts.edge_ratio(last["α = 0.001"], to_channels(frames[-1]), to_channels(frames[0]))
+print(f"edge ratio of the ghost {ratio[44, 25]:.1f}, and of the person {ratio[44, 70]:.1f}")
 
 figure, panels = style.new_figure(1, 5, (10, 1.8))
 views = {"frame 0": frames[0], "frame 199": frames[-1], **last}
@@ -443,8 +439,9 @@ r"""
 
 An aircraft parks, and is rightly foreground for a long time. A truck that drives up to it merges
 into the same blob, and its arrival is lost. For such scenes `motion.motion_masks` asks a different
-question: what differs from four frames ago? It forgets a thing as soon as it stops. The price is
-that it marks both where a thing is and where it just was, and may miss the middle of a plain one.
+question: what differs from four frames ago? This is **frame differencing**. It forgets a thing as
+soon as it stops. The price is that it marks both where a thing is and where it just was, and may
+miss the middle of a plain one.
 """
 
 # %%

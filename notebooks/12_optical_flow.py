@@ -25,12 +25,7 @@ from checks import optical_flow as checks
 from course import scenes
 from course.showing import quoted, show_source, step_through
 from refimpl.plots import charts, pictures, style
-from refimpl.vision import (
-    camera,
-    filters,
-    optical_flow,
-    smoothing,
-)
+from refimpl.vision import camera, filters, optical_flow, smoothing
 from refimpl.vision.block_median import block_median
 from refimpl.vision.optical_flow import ACCURATE, Constraint, Penalty, estimate_flow
 from refimpl.vision.pictures import to_grey
@@ -56,10 +51,13 @@ constraint**:
 
 $$ I_x u + I_y v + I_t = 0. $$
 
-For the ramp, $10u - 5 = 0$, so $u = 0.5$. The library's `linearise` measures the three derivatives.
-It takes the slopes from the average of the two frames, with `filters.image_gradient`, which uses
-two pixels on each side.
+For the ramp, $10u - 5 = 0$, so $u = 0.5$. `linearise` measures the three derivatives. It takes the
+slopes from the average of the two frames, using two pixels on each side. Its first line does
+nothing while the flow is zero; we shall need it for large motions.
 """
+
+# %%
+show_source(optical_flow.linearise)
 
 # %%
 ramp = np.tile(10.0 * np.arange(1, 10), (5, 1))
@@ -158,24 +156,59 @@ it, so lowering the one lowers the other.
 """
 
 # %%
-show_source(optical_flow.reweighted_equations)
+show_source(
+    optical_flow.lorentzian_weight, optical_flow.Equations, optical_flow.reweighted_equations
+)
 
 # %% [markdown]
 r"""
-`diagonal` is what multiplies a pixel's own $u$ or $v$, `coupling` is $a_p I_x I_y$, `target` is the
-constant term, and `across` and `down` are the $k_{pn}$. While `flow` is zero, `expected` is just
-$-I_t$; its other terms are for warping, which comes below.
+Compare the two forms of the equation: $d = a_p I_x^2 + \mu$, $c = a_p I_x I_y$ and, while the flow is
+zero, $b = -a_p I_x I_t$. The other terms of $b$ are for warping, which comes below.
 
 ### Ask the neighbours
 
-Hold a pixel's neighbours still, and its two equations have only two unknowns. The solution is a
-compromise between its own constraint and the average of its neighbours. Colour the pixels like a
-chessboard, red and black. All the neighbours of a red pixel are black, so all red pixels can be
-solved at once, and then all black ones. One such round is a **sweep**. It pays to overshoot, moving
-each pixel $\omega$ times as far as it asks, with $\omega$ between 1 and 2. This is **successive
-over-relaxation**, and `optical_flow.relax` does it.
+Hold a pixel's neighbours still, and its two equations have only two unknowns:
 
-Watch it solve the aperture problem. A plain square moves half a pixel right and half a pixel down.
+$$ \underbrace{\begin{pmatrix} d_u + \sum_n k_{pn} & c \\ c & d_v + \sum_n k_{pn} \end{pmatrix}}_{T} \begin{pmatrix} u_p \\ v_p \end{pmatrix} = \begin{pmatrix} b_u + \sum_n k_{pn} u_n \\ b_v + \sum_n k_{pn} v_n \end{pmatrix}, $$
+
+where each row has its own $k_{pn}$. The solution is a compromise between the pixel's own constraint
+and the average of its neighbours. It pays to overshoot, moving $\omega$ times as far as that
+solution asks, with $\omega$ between 1 and 2. For the vector $w_p = (u_p, v_p)$, the move is
+
+$$ w_p \leftarrow w_p - \omega \, T^{-1} \, \frac{\partial E}{\partial w_p}. $$
+
+This is **successive over-relaxation**. Black and Anandan make the same move for $u$ and $v$ in turn,
+dividing by an upper bound on the second derivative in place of our $T$.
+
+Colour the pixels like a chessboard, red and black. All the neighbours of a red pixel are black, so
+all red pixels can move at once, and then all black ones. One such round is a **sweep**. The sums
+over neighbours are one product with a sparse matrix, whose entry $(p, n)$ is $k_{pn}$.
+"""
+
+# %%
+show_source(optical_flow.relax, optical_flow.link_matrix)
+
+# %% [markdown]
+r"""
+Try it by hand on two pixels, with $\omega = 1$, $\lambda = 100$, $\mu = 0$, and scales so large that
+every weight is 1. The red pixel is on our ramp, so $d = 100$ and $b = 50$. The black one is on plain
+ground, so $d = b = 0$. Both start at rest. In the first sweep the red pixel takes
+$u = (50 + 100 \times 0) / 200 = 0.25$, and the black one, which knows nothing, copies it. In the
+second, $u = (50 + 100 \times 0.25) / 200 = 0.375$. Each sweep halves the distance to 0.5.
+"""
+
+# %%
+still = np.zeros((2, 1, 2))
+two_pixels = Constraint(gradient=np.array([[[10.0, 0]], [[0, 0]]]), change=np.array([[-5.0, 0]]))
+equations = optical_flow.reweighted_equations(two_pixels, still, Penalty(1e6, 1e6, 100, 0))
+for sweeps in (1, 2, 3):
+    red, black = optical_flow.relax(equations, still, sweeps, omega=1.0)[0, 0]
+    print(f"sweep {sweeps}: u = {red:.4f} and {black:.4f}")
+    assert np.allclose([red, black], 0.5 - 0.5 / 2**sweeps)
+
+# %% [markdown]
+r"""
+Now watch it solve the aperture problem. A plain square moves half a pixel right and half a pixel down.
 Its sides see only $u$, its top and bottom only $v$, and its inside nothing. In all our pictures of
 flow, darker blue is faster, and the arrows give the direction.
 """
@@ -254,8 +287,9 @@ Three devices extend its reach, and all are loops round what we have.
 
 **Warping.** Given a rough flow, look up $I_2(x + u, y + v)$ for every pixel, interpolating between
 pixels. That drags the second frame back onto the first, and only a small motion is left to find.
-Solve for it, add it on, and warp again. After each warp a small median filter removes lone wild
-vectors. That is all of `refine`:
+Solve for it, add it on, and warp again. `refine` is one warp. Its last two lines are this library's
+additions: no vector moves by more than a pixel along an axis, and a small median filter removes lone
+wild vectors.
 """
 
 # %%
@@ -273,13 +307,14 @@ is nearly a parabola with a single minimum, and lowers it as the flow improves.
 """
 
 # %%
-show_source(optical_flow.flow_steps)
+show_source(optical_flow.build_pyramid, optical_flow.flow_steps)
 
 # %% [markdown]
 r"""
-(`borrow_from_neighbours`, from the module `propagation`, is this library's addition. A coarse level
-leaves a band round each object with the wrong side's motion. So each pixel tries the vectors from a
-few pixels away, and takes one if it matches the pictures clearly better.)
+You have now seen the whole method: `estimate_flow` builds two pyramids and returns the last step.
+Two more additions are marked. We come to `texture` under changes of light. `borrow_from_neighbours`
+is there because a coarse level leaves a band round each object with the wrong side's motion. So each
+pixel tries the vectors from a few pixels away, and takes one if it matches the pictures clearly better.
 
 Our test is a mottled disc that moves 5 pixels right and 2 down over still ground. We measure the
 **endpoint error**: the distance between the estimated and the true vector, averaged over the
@@ -372,8 +407,11 @@ the median of $v$ (`block_median`). A median, like the Lorentzian, ignores a wil
 a swinging arm.
 
 Block medians do not need sharp edges, so `block_flows` uses the `FAST` settings, which stop at half
-size and make one warp at each level.
+size and make one warp at each level. It runs the same `flow_steps`.
 """
+
+# %%
+show_source(optical_flow.block_flows)
 
 # %%
 run = crowd.simulate("normal", frames=8, seed=0)
@@ -460,7 +498,7 @@ frames, you need a higher frame rate.
 
 Darken the second frame, and the first assumption is false at every pixel. The method can only
 explain a darker pixel by motion. The library therefore matches **texture**: each picture minus its
-own local average, which a change of light hardly alters (`optical_flow.texture`).
+own local average, which a change of light hardly alters (`additions.texture`).
 """
 
 # %%
@@ -484,10 +522,10 @@ Matching texture is hardly affected.
 A camera on a pole sways by a fraction of a pixel, and the whole scene seems to move. By the
 brightness constraint, each pixel then changes by its gradient times the shift, which outlines every
 edge and can fool the background model of chapter 9 too. But now all the pixels share *one* vector,
-so there are many equations for two unknowns, and no need of smoothness. `camera.estimate_shift` solves
-them by reweighted least squares, so that things which really move count for little, and
-`undo_shift` shifts the picture home by interpolation. A second round measures what is left. Here the camera slips 0.4 pixels one way
-and 0.3 the other while the disc moves.
+so there are many equations for two unknowns, and no need of smoothness. `camera.estimate_shift`
+solves them by reweighted least squares, so that things which really move count for little, and
+`undo_shift` moves the picture back by interpolation. A second round measures what is left. This is
+**stabilisation**. Here the camera slips 0.4 pixels one way and 0.3 the other while the disc moves.
 """
 
 # %%
@@ -497,7 +535,7 @@ correction += camera.estimate_shift(to_grey(camera.undo_shift(shaken, *correctio
 assert np.allclose(correction, [-0.4, 0.3], atol=0.1)
 
 figure, panels = style.new_figure(1, 2, (6.2, 2.2))
-views = {"shaken": shaken, "steadied": camera.undo_shift(shaken, *correction)}
+views = {"shaken": shaken, "stabilised": camera.undo_shift(shaken, *correction)}
 for axes, (name, view) in zip(panels, views.items(), strict=True):
     difference = to_grey(view) - to_grey(first)
     image = pictures.draw_map(axes, difference, name, cmap=style.DIVERGING, vmin=-30, vmax=30)
@@ -506,7 +544,7 @@ figure
 
 # %% [markdown]
 r"""
-Each panel is the second frame minus the first. Steadying finds the slip to within a tenth of a
+Each panel is the second frame minus the first. Stabilisation finds the slip to within a tenth of a
 pixel, and leaves little but the disc and the noise. Like the tangent that it rests on, it is good
 for about a pixel.
 

@@ -254,7 +254,7 @@ def background_step(
 
     mask = foreground(model, image)
     mask = close_gaps(majority(mask, settings.majority_radius), settings.closing_radius)  # addition
-    if index == 0 or index % settings.learn_every:
+    if index == 0 or index % settings.learn_every:  # addition; frame 0 is in the model already
         return BackgroundStep(mask, model)
 
     rate = slow = settings.per_update(settings.learning_rate)

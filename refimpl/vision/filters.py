@@ -1,8 +1,8 @@
 """Convolution, medians, morphology and interpolation on the last two axes. Edges are replicated.
 
 `scipy.ndimage` has general forms of these, against which the tests check each one. They run on
-every frame, though, and at video sizes arithmetic on shifted views of the whole picture is several
-times faster. `python -m tests.benchmarks.vision filters` compares the two.
+every frame, though, and at video sizes arithmetic on shifted views of the whole picture is faster,
+for medians and morphology many times. `python -m tests.benchmarks.vision filters` compares them.
 """
 
 from collections.abc import Callable, Sequence

@@ -168,6 +168,9 @@ def relax(equations: Equations, flow: Array, sweeps: int, omega: float) -> Array
 def link_matrix(across: Array, down: Array) -> sparse.dia_array:
     """The k_pn as a sparse matrix over the flattened flow, with a diagonal for each neighbour.
 
+    Flattened, the pixel above lies W places earlier and the one to the left 1 place earlier. A link
+    that would leave the picture is 0.
+
     across, down   (2, H, W−1) and (2, H−1, W), as in `Equations`
     """
     height, width = across.shape[1], down.shape[2]

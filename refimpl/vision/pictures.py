@@ -78,6 +78,8 @@ def squared_distance(difference: Array) -> Array:
 
     difference   (..., C, H, W), between two pictures
     """
+    if difference.shape[-3] == 1:
+        return np.square(difference[..., 0, :, :])
     squares = np.einsum("...chw,...chw->...hw", difference, difference)
     squares *= 1 / difference.shape[-3]
     return squares

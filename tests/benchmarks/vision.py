@@ -100,6 +100,9 @@ def print_endpoint_errors(data):
 
 def print_filter_speeds():
     """How many times longer `scipy.ndimage` takes for the same result, at 384×288."""
+    # A small process returns freed memory to the system at once, and would be timed on getting it
+    # back. Linux's allocator keeps more after it has freed one large block.
+    np.empty(30_000_000, np.uint8)
     random, edge = np.random.default_rng(0), {"mode": "nearest"}
     image, flow = random.random((288, 384), np.float32), random.random((2, 288, 384), np.float32)
     kernel, mask, grid = filters.gaussian_kernel(0.8, 2), image > 0.9, np.indices(image.shape)
