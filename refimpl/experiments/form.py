@@ -15,10 +15,14 @@ from typing import Any, NamedTuple
 from matplotlib.figure import Figure
 
 FIRST_SEED = 2000  # settings are tuned on seeds below 100, and reported on seeds from here up
+OURS = "This project"  # the source of a goal, as opposed to a paper's claim
 
 
 class Claim(NamedTuple):
-    """Something that a paper says, and what we find."""
+    """Something that a paper says, and what we find with the published preset.
+
+    Whatever is measured with the default preset is a goal instead, and has `OURS` as its source.
+    """
 
     source: str  # such as "Xiang and Gong, Fig. 4(d)"
     claim: str
@@ -51,6 +55,7 @@ class Outcome:
     tables: Sequence[Table] = ()
     plates: Sequence[Plate] = ()
     numbers: Mapping[str, Any] = field(default_factory=dict)  # raw results, for the JSON only
+    discussion: str = ""  # a few sentences on why claims were not reproduced
 
 
 def seeds(n_trials: int) -> range:

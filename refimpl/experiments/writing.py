@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from refimpl.experiments.form import Outcome, Table
+from refimpl.experiments.form import OURS, Outcome, Table
 
 PAGE, DATA = "results.md", "results.json"
 FOLDER = "experiments"  # beside the page of all experiments, with a folder for each
 SIMULATED = (
     "The papers' footage is not available, so every result here is from a simulation. A claim that"
-    " is not reproduced may still hold on the authors' data. A few rows are this project's goals."
+    " is not reproduced may still hold on the authors' data. Only a published preset can"
+    " reproduce a claim; what the defaults achieve is counted apart, as this project's goals."
 )
 QUICK = "**This was a quick run, with too few trials to settle any claim.**"
 
@@ -35,20 +36,31 @@ def table(content: Table) -> str:
 
 
 def tally(outcomes: Sequence[Outcome]) -> str:
-    """As in "5 of 7 claims reproduced"."""
-    verdicts = [claim.reproduced for outcome in outcomes for claim in outcome.claims]
-    return f"{sum(verdicts)} of {len(verdicts)} claims reproduced"
+    """As in "5 of 7 claims reproduced; 1 of 2 goals met"."""
+    rows = [claim for outcome in outcomes for claim in outcome.claims]
+    counts = {
+        "claims reproduced": [row.reproduced for row in rows if row.source != OURS],
+        "goals met": [row.reproduced for row in rows if row.source == OURS],
+    }
+    return "; ".join(f"{sum(each)} of {len(each)} {name}" for name, each in counts.items() if each)
+
+
+def verdict(source: str, holds: bool) -> str:
+    """The last cell of a claim's or a goal's row."""
+    word = "met" if source == OURS else "reproduced"
+    return word if holds else f"**not {word}**"
 
 
 def section(outcome: Outcome, folder: str) -> list[str]:
     """The paragraphs about one experiment, whose pictures are at the path `folder`."""
     rows = [
-        (source, claim, result, "reproduced" if reproduced else "**not reproduced**")
+        (source, claim, result, verdict(source, reproduced))
         for source, claim, result, reproduced in outcome.claims
     ]
     claims = Table(f"{tally([outcome])}.", ("Source", "Claim", "Our result", "Verdict"), rows)
     pictures = [f"![{p.name}]({folder}{p.file})\n\n{p.caption}" for p in outcome.plates]
-    return [outcome.method, *map(table, [claims, *outcome.tables]), *pictures]
+    parts = [outcome.method, table(claims), outcome.discussion, *map(table, outcome.tables)]
+    return [*filter(None, parts), *pictures]
 
 
 def page(outcome: Outcome, quick: bool) -> str:

@@ -3,7 +3,7 @@ import json
 import numpy as np
 
 from refimpl.experiments import writing
-from refimpl.experiments.form import Claim, Outcome, Plate, Table
+from refimpl.experiments.form import OURS, Claim, Outcome, Plate, Table
 from refimpl.plots.style import new_figure
 
 
@@ -31,3 +31,13 @@ def test_an_outcome_is_written_as_a_page_json_and_pictures(tmp_path):
     assert [claim["reproduced"] for claim in data["claims"]] == [True, False]
     assert data["numbers"] == {"raw": [1.5, None]}
     assert (tmp_path / "picture.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_goal_of_our_own_is_never_counted_as_a_reproduced_claim():
+    rows = [Claim("Fig. 1", "a", "b", False), Claim(OURS, "c", "d", True)]
+    page = writing.page(
+        Outcome("Title", "Method.", rows, discussion="Because."), False
+    ).splitlines()
+    assert "0 of 1 claims reproduced; 1 of 1 goals met." in page
+    assert "| This project | c | d | met |" in page
+    assert "Because." in page
