@@ -109,9 +109,9 @@ half of it.) In a terminal it is `refimpl detect model.npz friday.mp4 -o results
 
 | File | Holds |
 |---|---|
-| `report.html` | For each clip, the score over time and a picture of each alarm |
+| `report.html` | For each clip, the score over time, and a short video of each alarm with its reason |
 | `NAME/scores.csv` | A row for each frame: its time, score and alarm, and the detector's details |
-| `NAME/alarms.csv` | A row for each alarm: its frames, its peak score and its place in pixels |
+| `NAME/alarms.csv` | A row for each alarm: its frames, its peak score, its place in pixels and its reason |
 
 Open the report in a browser; its path is `detection.report`. Here is what it shows for the first
 clip.
@@ -121,14 +121,14 @@ clip.
 with redirect_stderr(progress):
     detection = detect(fitted.path, TEST, OUTPUT)
 for each in detection.clips:
-    print(f"{each.clip.name}: {each.n_frames} frames; alarms: {len(each.alarms)}")
+    print(f"{each.clip.name}: {each.n_frames} frames; alarms: {len(each.alarms)}; {each.coverage}")
 print(*detection.failures, *detection.notes, sep="\n", end="")
 
 first = detection.clips[0]
-scores = {name: results.read_scores(Path(OUTPUT, name)) for name in results.clips_in(Path(OUTPUT))}
+scores = results.read_scores(Path(OUTPUT, first.clip.name))
 if SIMULATED:
     assert len(first.alarms) == 1 and 200 < first.alarms[0].first_frame < 225
-timeline.score_over_time(*scores[first.clip.name], model.threshold)
+timeline.score_over_time(*scores, model.threshold)
 
 # %%
 figure, row = style.new_figure(1, 3, (9, 2.5))
@@ -138,16 +138,21 @@ pictured = [alarm for alarm in first.alarms if alarm.first_frame in first.excerp
 for axes, alarm in zip(row, pictured, strict=False):
     axes.imshow(imageio.imread(first.excerpts[alarm.first_frame].poster))
     charts.label(axes, f"alarm in frames {alarm.first_frame} to {alarm.last_frame}")
+    print(alarm.reason)
 figure
 
 # %% [markdown]
 r"""
-Read the chart in this order. First the *quiet* part: the score should wander well below the dashed
+Begin with the share that was *judged*. A detector needs a moment to settle, and a recording may be
+frozen or damaged in places. "No alarms" says nothing about those stretches, so each is listed.
+
+Then read the chart in this order. First the *quiet* part: the score should wander well below the dashed
 threshold. If it hugs the line, the test footage differs from the training footage in some way that
 you have not noticed. Then the *shape* of each alarm: a real event builds and lasts, as this one
 does from 8 seconds on, while a lone spike is more often a glitch in the recording. Last, the
 *picture*, in which the most abnormal place is ringed. Ours shows heads and shoulders from straight
-above. One frame cannot show that they have stopped; `detect` with `overlay=True` writes a video to watch.
+above. One frame cannot show that they have stopped, so in the report each alarm plays, from two
+seconds before it began. With `overlay=True`, `detect` also writes the whole clip with its marks.
 
 ## Label
 
@@ -263,11 +268,12 @@ print(f"AUC {evaluation.auc:.3f}, EER {evaluation.eer:.2f}")
 print("False alarms:", evaluation.false_alarms.alarms)
 print(*evaluation.events, *evaluation.notes, sep="\n")
 
-truth = {name: np.zeros(len(each.score), bool) for name, each in scores.items()}
+pooled = [results.read_scores(Path(OUTPUT, name)) for name in evaluation.n_frames]
+truth = {name: np.zeros(length, bool) for name, length in evaluation.n_frames.items()}
 for event, *_ in evaluation.events:
     truth[event.clip][event.first_frame : event.last_frame + 1] = True
 abnormal = np.concatenate(list(truth.values()))
-_, score, alarm = map(np.concatenate, zip(*scores.values(), strict=True))
+_, score, alarm = map(np.concatenate, zip(*pooled, strict=True))
 curve = metrics.roc_curve(score, abnormal)
 
 figure, axes = style.new_figure(size=(4, 3.4))

@@ -98,8 +98,9 @@ def evaluate(folder: StrPath, labels: StrPath, all_runs: bool = False) -> Evalua
     origins = {name: origin for name, origin in origins.items() if name not in left_out}
     clips, coverage = {}, {}
     for name, origin in origins.items():
-        clips[name], unjudged = results.read_frames(folder / name)
-        coverage[name] = Coverage.of(clips[name].time, unjudged, origin.notes if origin else [])
+        tally, remarks = results.read_tally(folder / name), origin.notes if origin else []
+        clips[name] = tally.scores()
+        coverage[name] = Coverage.of(clips[name].time, tally.unjudged, remarks)
     n_frames = {name: len(scores.score) for name, scores in clips.items()}
     events = read_labels(labels, n_frames)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from refimpl.arrays import Pixels
-from refimpl.commands.pipelines import pipeline
+from refimpl.commands.pipelines import PIPELINES, pipeline
 from refimpl.files import results
 from refimpl.files.clips import Clip, Original, Recorded
 from refimpl.files.coverage import Coverage
@@ -30,10 +30,10 @@ def scan(kind: str, model: Any, overlay: bool, clip: Clip, folder: Path) -> Clip
     """Write a clip's scores, alarms and overlay to `folder`, and return its part of the report."""
     notes: list[str] = []
     moments = watch_clip(kind, model, clip, notes.append)
-    cutter, alarms = Cutter(clip), []
+    cutter, tally, alarms = Cutter(clip), results.Tally(), []
     with ExitStack() as files:
         write_row = files.enter_context(table_writer(folder / results.SCORES))
-        moments = _writing_scores(moments, write_row)
+        moments = _writing_scores(moments, write_row, tally)
         if overlay:
             rate = clip.frame_rate or model.view.frame_rate
             write = files.enter_context(video_writer(folder / results.OVERLAY, rate, QUICK))
@@ -42,8 +42,8 @@ def scan(kind: str, model: Any, overlay: bool, clip: Clip, folder: Path) -> Clip
             alarms.append(alarm)
             cutter.alarm_ended(alarm, spot)
     results.write_alarms(folder, alarms)
-    scores, unjudged = results.read_frames(folder)
-    coverage = Coverage.of(scores.time, unjudged, notes)
+    scores = tally.scores()
+    coverage = Coverage.of(scores.time, tally.unjudged, notes)
     peak = float(max(scores.score[coverage.judged()], default=-float("inf")))
     drawn = chart(scores, coverage, model.threshold)
     return ClipResult(clip, scores.time[-1], alarms, peak, coverage, drawn, cutter.finish())
@@ -60,7 +60,8 @@ def watch_clip(kind: str, model: Any, clip: Clip, tell: Callable[[str], None]) -
 
     def sound_frames() -> Iterator[Frame]:
         scale = clip.scaler(model.view.width, model.view.height, model.settings.colour)
-        for each in counted(clip.recorded(model.view.frame_rate, tell)):
+        recorded = clip.recorded(model.view.frame_rate, tell, PIPELINES[kind].most_withheld)
+        for each in counted(recorded):
             waiting.append(each)
             if len(waiting) > KEPT_WHOLE and not (late := waiting[-KEPT_WHOLE - 1]).fault:
                 waiting[-KEPT_WHOLE - 1] = late._replace(original=_reduced(late.original))
@@ -108,11 +109,14 @@ def alarms_of(moments: Iterable[Moment], clip: Clip) -> Iterator[tuple[Alarm, Pl
         yield alarm, None if place == peak.verdict.place else place
 
 
-def _writing_scores(moments: Iterable[Moment], write_row: RowWriter) -> Iterator[Moment]:
+def _writing_scores(
+    moments: Iterable[Moment], write_row: RowWriter, tally: results.Tally
+) -> Iterator[Moment]:
     for moment in moments:
         if moment.frame == 0:
             write_row(results.score_header(moment.verdict))
         write_row(results.score_row(moment.frame, moment.time, moment.verdict))
+        tally.add(moment.time, moment.verdict.score, moment.verdict.alarm, moment.verdict.unjudged)
         yield moment
 
 

@@ -1,7 +1,8 @@
 """A clip, which is a video file or a folder of pictures, as a stream of `Frame`s."""
 
+import math
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -92,16 +93,20 @@ class Clip:
 
         return sound_frames()
 
-    def recorded(self, assumed_rate: float, tell: Callable[[str], None]) -> Iterator[Recorded]:
+    def recorded(
+        self, assumed_rate: float, tell: Callable[[str], None], most_withheld: float = math.inf
+    ) -> Iterator[Recorded]:
         """Stream every frame as it is stored, lost ones included, so that numbers never shift.
 
         `assumed_rate` times a clip that keeps no time. `tell` hears what is odd about the file.
+        After damage, frames count as faulty until a key frame, or until `most_withheld` have.
         """
         if self.pictures:
             return self._folder_frames(assumed_rate)
         if self.frame_rate is None:
             tell(f"states no frame rate, so the model's {assumed_rate:.4g} a second is assumed")
-        return self._video_frames(self.frame_rate or assumed_rate, tell)
+        rate = self.frame_rate or assumed_rate
+        return self._video_frames(decoding.decode(self.path, rate, tell, most_withheld))
 
     def scaler(self, width: int, height: int, colour: bool) -> Callable[[Original], Pixels]:
         """A function that turns this clip's originals into upright pictures of a given size."""
@@ -117,9 +122,9 @@ class Clip:
 
         return scale
 
-    def _video_frames(self, frame_rate: float, tell: Callable[[str], None]) -> Iterator[Recorded]:
+    def _video_frames(self, decoded: Iterable[tuple[float, Original | None]]) -> Iterator[Recorded]:
         stand_in = av.VideoFrame.from_ndarray(np.zeros((MIN_SIDE, MIN_SIDE), np.uint8), "gray")
-        for time, original in decoding.decode(self.path, frame_rate, tell):
+        for time, original in decoded:
             if original is None:
                 yield Recorded(time, stand_in, DAMAGED)
             elif not _same_shape((original.width, original.height), self.stored_size):

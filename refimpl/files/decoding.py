@@ -24,7 +24,6 @@ from refimpl.files.video import UNTIMED, open_video
 from refimpl.wording import count
 
 ENDED_EARLY = "ended early"  # how the note on a file that is cut short begins
-LONGEST_WITHHELD = 60  # frames; to wait longer for a key frame would hide more than blemishes do
 LONGEST_B_RUN = 16  # frames, the most that encoders allow
 LONGEST_LOSS = 600  # seconds; a longer jump across damage is more likely a bad stamp
 MISSING_FRAMES = 2.5  # a header may overstate the length of a whole file by less than this
@@ -35,11 +34,12 @@ Stamped = tuple[float | None, av.VideoFrame | None]  # the frame is None if it i
 
 
 def decode(
-    path: Path, frame_rate: float, tell: Callable[[str], None]
+    path: Path, frame_rate: float, tell: Callable[[str], None], most_withheld: float
 ) -> Iterator[tuple[float, av.VideoFrame | None]]:
     """Each frame once, or None for one that is damaged, with a time that starts at 0 and rises.
 
     `frame_rate` is the video's usual one. At the end, `tell` hears what was odd about the file.
+    If `most_withheld` frames pass after damage with no key frame, blemished ones are given too.
     """
     clock: Clock[av.VideoFrame | None] = Clock(frame_rate)
     n_frames = 0
@@ -47,7 +47,7 @@ def decode(
         with _listening() as log:
             container, stream = opened.enter_context(open_video(path))
         reader = Reader(container, stream, frame_rate, _demuxer_complained(log, container))
-        for timed in clock.timed(reader.stamped()):
+        for timed in clock.timed(reader.stamped(most_withheld)):
             yield timed
             n_frames += 1
     if reader.ended_early:
@@ -78,13 +78,13 @@ class Reader:
         if stream.codec_context.codec.intra_only:  # such as JPEG, which otherwise hides its errors
             stream.codec_context.options = {"err_detect": "explode"}
 
-    def stamped(self) -> Iterator[Stamped]:
+    def stamped(self, most_withheld: float) -> Iterator[Stamped]:
         """The sound frames, and between them a None for each that was damaged or lost."""
         timed = self.container.format.name not in UNTIMED
         start = (self.stream.start_time or 0) * (self.stream.time_base or 0)
         before = float(start) - self.period  # the stamp of the last sound frame
         n_lost: int | None = None  # since that frame; None if there was no damage either
-        for frame in self._sound_frames():
+        for frame in self._sound_frames(most_withheld):
             if isinstance(frame, int):
                 n_lost = (n_lost or 0) + frame
                 continue
@@ -105,12 +105,12 @@ class Reader:
         n_lost = max(n_counted, round((after - before) / self.period) - 1)
         return [(stamp, None) for stamp in np.linspace(before, after, n_lost + 2)[1:-1].tolist()]
 
-    def _sound_frames(self) -> Iterator[av.VideoFrame | int]:
+    def _sound_frames(self, most_withheld: float) -> Iterator[av.VideoFrame | int]:
         """The sound frames and, wherever there is damage, how many frames it is known to cost."""
-        to_withhold = 0
+        to_withhold = 0.0
         for group in _with_their_anchor(self._frames()):
             if self.hurt:
-                to_withhold, self.hurt = LONGEST_WITHHELD, False
+                to_withhold, self.hurt = most_withheld, False
                 yield 0
             if group[-1].key_frame and self.key_is_sound and to_withhold:
                 yield len(group) - 1  # these lean on the pictures before the key frame too

@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import os
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -44,6 +45,22 @@ class Scores(NamedTuple):
     time: Array
     score: Array
     alarm: Mask
+
+
+class Tally:
+    """The rows of scores.csv without the detector's details, gathered compactly."""
+
+    def __init__(self) -> None:
+        self._values = array("d")
+        self.unjudged: list[str] = []  # for each frame, why it was not judged, or ""
+
+    def add(self, time: float, score: float, alarm: float, unjudged: str) -> None:
+        self._values.extend((time, score, float(alarm)))
+        self.unjudged.append(unjudged)
+
+    def scores(self) -> Scores:
+        time, score, alarm = np.reshape(self._values, (-1, 3)).T
+        return Scores(time.round(TIME_PLACES), score.copy(), alarm == 1)
 
 
 class Origin(NamedTuple):
@@ -130,19 +147,17 @@ def read_origin(folder: Path) -> Origin | None:
 
 def read_scores(folder: Path) -> Scores:
     """Read a clip's scores.csv."""
-    return read_frames(folder)[0]
+    return read_tally(folder).scores()
 
 
-def read_frames(folder: Path) -> tuple[Scores, list[str]]:
-    """A clip's scores and, for each frame, why it was not judged, or "" if it was."""
-    values, unjudged = [], []
+def read_tally(folder: Path) -> Tally:
+    """Read a clip's scores.csv, with why any frames were not judged."""
+    tally = Tally()
     for index, row in enumerate(read_table(folder / SCORES, SCORE_COLUMNS)):
-        values.append(_score_values(index, row))
-        unjudged.append(row.text(UNJUDGED))
-    if not values:
+        tally.add(*_score_values(index, row), row.text(UNJUDGED))
+    if not tally.unjudged:
         raise ValueError(f"{folder / SCORES}: has no rows")
-    time, score, alarm = np.array(values).T
-    return Scores(time, score, alarm == 1), unjudged
+    return tally
 
 
 def _score_values(index: int, row: Row) -> tuple[float, float, int]:

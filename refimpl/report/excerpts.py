@@ -5,17 +5,18 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from math import ceil
 from operator import attrgetter
 from typing import NamedTuple
 
 import av
+import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
 from PIL import Image
 
-from refimpl.arrays import Pixels
 from refimpl.files.clips import Clip, Original
 from refimpl.files.results import Alarm
-from refimpl.report.marks import draw_ring
+from refimpl.report.marks import ring_planes
 from refimpl.stream import Place, Verdict
 
 BEFORE = 2.0  # seconds that are shown before an alarm starts,
@@ -70,9 +71,9 @@ class Cutter:
 
     def __init__(self, clip: Clip) -> None:
         scale = min(max(clip.width, clip.height, MIN_SIDE), MAX_SIDE) / max(clip.width, clip.height)
-        self.size = max(2, round(scale * clip.width)), max(2, round(scale * clip.height))
-        self.scale = clip.scaler(*self.size, colour=True)
-        self.thinner = VideoReformatter()
+        self.size = 2 * ceil(scale * clip.width / 2), 2 * ceil(scale * clip.height / 2)
+        self.orientation = clip.orientation
+        self.thinner, self.scaler = VideoReformatter(), VideoReformatter()
         self.takes: dict[int, Take] = {}  # by the alarm's first frame
         self.excerpts: dict[int, Excerpt] = {}  # likewise
 
@@ -130,26 +131,37 @@ class Cutter:
         pictures, number = {}, attrgetter("frame")
         for each in moments:
             nearest = lit[0] if each.frame < lit[0].frame else min(each, lit[-1], key=number)
-            pictures[each.frame] = self.scale(each.original)
-            draw_ring(pictures[each.frame], spot or nearest.verdict.place, lit=nearest is each)
+            place = spot or nearest.verdict.place
+            pictures[each.frame] = self._ringed(each.original, place, lit=nearest is each)
         strongest = max(lit, key=lambda each: each.verdict.score)
         times = [each.time for each in moments]
         video, poster = _webm(times, list(pictures.values())), _jpeg(pictures[strongest.frame])
         span = times[0], times[-1], moments[-1].frame
         return Excerpt(video, poster, self.size, *span, strongest.verdict, alarm.peak_score)
 
+    def _ringed(self, original: Original, place: Place, lit: bool) -> av.VideoFrame:
+        """An upright frame for the encoder. To go through RGB would double the report's time."""
+        width, height = self.orientation.size(*self.size)
+        scaled = self.scaler.reformat(
+            original, width, height, "yuv420p", dst_color_range="MPEG", threads=1
+        )
+        levels = np.asarray(scaled.to_ndarray(), np.uint8)
+        stored = levels[:height], *levels[height:].reshape(2, height // 2, width // 2)
+        planes = [self.orientation.upright(plane) for plane in stored]
+        ring_planes(planes, place, lit)
+        packed = np.concatenate(planes, axis=None).reshape(-1, self.size[0])
+        return av.VideoFrame.from_numpy_buffer(packed, "yuv420p")
 
-def _webm(times: list[float], pictures: list[Pixels]) -> bytes:
+
+def _webm(times: list[float], pictures: list[av.VideoFrame]) -> bytes:
     file = io.BytesIO()
     with av.open(file, "w", "webm", container_options={"fflags": "bitexact"}) as container:
         stream = container.add_stream("libvpx", round(1 / SHORTEST_STEP), VP8)
         assert isinstance(stream, av.VideoStream)
-        stream.height, stream.width = pictures[0].shape[:2]
+        stream.width, stream.height = pictures[0].width, pictures[0].height
         stream.codec_context.time_base = TICK
-        converter, tick = VideoReformatter(), -1
-        for time, pixels in zip(times, pictures, strict=True):
-            frame = av.VideoFrame.from_numpy_buffer(pixels, "rgb24")
-            frame = converter.reformat(frame, format="yuv420p", threads=1)
+        tick = -1
+        for time, frame in zip(times, pictures, strict=True):
             tick = max(tick + 1, round((time - times[0]) / TICK))
             frame.pts, frame.time_base = tick, TICK
             container.mux(stream.encode(frame))
@@ -157,7 +169,9 @@ def _webm(times: list[float], pictures: list[Pixels]) -> bytes:
     return file.getvalue()
 
 
-def _jpeg(pixels: Pixels) -> bytes:
+def _jpeg(picture: av.VideoFrame) -> bytes:
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "JPEG", quality=POSTER_QUALITY)
+    Image.fromarray(picture.to_ndarray(format="rgb24", threads=1)).save(
+        file, "JPEG", quality=POSTER_QUALITY
+    )
     return file.getvalue()

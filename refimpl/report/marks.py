@@ -1,8 +1,13 @@
 """Drawing a verdict on a frame."""
 
+import math
+from collections.abc import Sequence
+from functools import cache
+
+import av
 import numpy as np
 
-from refimpl.arrays import Pixels
+from refimpl.arrays import Array, Pixels
 from refimpl.plots import palette
 from refimpl.stream import Box, Place, Verdict
 
@@ -23,18 +28,29 @@ def marked(picture: Pixels, verdict: Verdict) -> Pixels:
     for box in verdict.boxes:
         _draw_box(picture, box, stroke)
     if verdict.alarm:
-        draw_ring(picture, verdict.place, lit=True)
+        for reach, colour in _ring(stroke, lit=True):
+            _draw_circle(picture, verdict.place, reach, rgb(colour))
     return picture
 
 
-def draw_ring(picture: Pixels, place: Place, lit: bool) -> None:
-    """Ring a place in an RGB picture: boldly if it is `lit` by an alarm, and otherwise thinly."""
-    stroke = _stroke(picture)
-    if lit:
-        _draw_circle(picture, place, stroke + 1, WHITE)  # to stand out from any scene
-        _draw_circle(picture, place, stroke - 0.5, palette.ALARM)
-    else:
-        _draw_circle(picture, place, stroke / 3, WHITE)
+def ring_planes(planes: Sequence[Pixels], place: Place, lit: bool) -> None:
+    """Ring a place in a video frame's Y, Cb and Cr planes: boldly if an alarm has it `lit`."""
+    for reach, colour in _ring(_stroke(planes[0]), lit):
+        for plane, level in zip(planes, _ycbcr(colour), strict=True):
+            _draw_circle(plane[..., None], place, reach * len(plane) / len(planes[0]), level)
+
+
+def _ring(stroke: int, lit: bool) -> list[tuple[float, str]]:
+    """The circles of a ring: half the width of each, and its colour. White sets it off."""
+    return [(stroke + 1, WHITE), (stroke - 0.5, palette.ALARM)] if lit else [(stroke / 3, WHITE)]
+
+
+@cache
+def _ycbcr(colour: str) -> Pixels:
+    pixel = av.VideoFrame.from_ndarray(np.tile(rgb(colour), (2, 2, 1)), "rgb24")
+    return np.asarray(pixel.to_ndarray(format="yuv444p", dst_color_range="MPEG"), np.uint8)[
+        :, 0, :1
+    ]
 
 
 def _stroke(picture: Pixels) -> int:
@@ -53,14 +69,21 @@ def _draw_box(picture: Pixels, box: Box, stroke: int) -> None:
             edge[:] = rgb(colour)
 
 
-def _draw_circle(picture: Pixels, place: Place, reach: float, colour: str) -> None:
-    """Paint what is within `reach` pixels of the circle, with soft edges."""
+def _draw_circle(picture: Pixels, place: Place, reach: float, colour: Pixels) -> None:
     height, width, _ = picture.shape
-    x, y, radius = place[0] * width, place[1] * height, RING_RADIUS * min(height, width)
-    outer = radius + reach + 1
-    rows = slice(max(0, int(y - outer)), min(height, int(y + outer) + 1))
-    columns = slice(max(0, int(x - outer)), min(width, int(x + outer) + 1))
-    down, across = np.ogrid[rows, columns]
-    off_circle = np.abs(np.hypot(across + 0.5 - x, down + 0.5 - y) - radius)
-    cover = np.clip(reach + 0.5 - off_circle, 0, 1)[..., None]
-    picture[rows, columns] = np.rint(cover * rgb(colour) + (1 - cover) * picture[rows, columns])
+    cover = _circle(RING_RADIUS * min(height, width), reach)
+    top, left = (
+        round(at * size) - len(cover) // 2 for at, size in ((place[1], height), (place[0], width))
+    )
+    area = picture[max(0, top) : max(0, top + len(cover)), max(0, left) : max(0, left + len(cover))]
+    cover = cover[max(0, -top) :, max(0, -left) :][: area.shape[0], : area.shape[1]]
+    area[:] = cover * colour + (1 - cover) * area + 0.5
+
+
+@cache
+def _circle(radius: float, reach: float) -> Array:
+    """How much of each pixel is within `reach` of a circle, (side, side, 1)."""
+    half = math.ceil(radius + reach) + 1
+    offsets = np.arange(-half, half) + 0.5
+    off_circle = np.abs(np.hypot(offsets, offsets[:, None]) - radius)
+    return np.clip(reach + 0.5 - off_circle, 0, 1)[..., None].astype(np.float32)

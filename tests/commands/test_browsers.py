@@ -74,7 +74,8 @@ const overlap = (a, b) => a !== b && a.left < b.right - 1 && b.left < a.right - 
 return {
   overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
   smallest: Math.min(...labels.map(label => parseFloat(getComputedStyle(label).fontSize))),
-  overlapping: labels.filter((_, n) => boxes.some(b => overlap(boxes[n], b))).map(a => a.textContent),
+  overlapping: labels.filter((_, n) => boxes.some(b => overlap(boxes[n], b)))
+                     .map(a => a.textContent),
   hidden: boxes.filter(box => box.left < 0 || box.right > innerWidth).length,
   text: labels.map(label => label.textContent),
 };

@@ -8,7 +8,7 @@ import av
 import numpy as np
 import pytest
 
-from refimpl.files.decoding import LONGEST_WITHHELD
+from refimpl.commands.pipelines import PIPELINES
 from tests.commands.outputs import column, report, snapshot
 from tests.files.footage import save_video, scene
 
@@ -80,9 +80,12 @@ def test_lost_packets_are_noticed_on_any_number_of_cores(detect):
     assert len(column("a", "frame")) == N_FRAMES
 
 
-def test_judging_resumes_when_no_key_frame_comes(detect):
-    err = detect(spoil(recording("a.mp4", key_every=1000), 5, offset=0)).err
-    assert LONGEST_WITHHELD <= len(unjudged("a")) <= LONGEST_WITHHELD + 5
+def test_with_no_key_frame_only_a_detector_that_can_bear_blemishes_resumes(detect, monkeypatch):
+    detect(spoil(recording("a.mp4", key_every=1000), 5, offset=0))
+    assert unjudged("a")[-95:] == list(range(5, N_FRAMES))
+    monkeypatch.setitem(PIPELINES, "brightness", PIPELINES["brightness"]._replace(most_withheld=30))
+    err = detect("a.mp4").err
+    assert 30 <= len(unjudged("a")) <= 35
     assert column("a", "first_frame", "alarms.csv") == [FLASH]
     assert "the pictures that follow have blemishes" in err
 

@@ -9,7 +9,7 @@ import pytest
 
 from refimpl.report import excerpts, page
 from tests.commands.outputs import column, report
-from tests.files.footage import save_video, scene
+from tests.files.footage import save_folder, save_video, scene
 
 PLACE, ON_RING = (37, 150), (37, 163)  # row and column in an excerpt, which is 200 x 150
 
@@ -39,6 +39,18 @@ def test_an_alarm_plays_from_before_its_start_with_its_place_ringed(detect, last
     red, _, blue = pictures[:, *ON_RING].T
     assert ((red - blue > 60) == is_lit).all()
     assert blue[~is_lit].min() > 140  # a white ring shows where to look
+
+
+def test_an_excerpt_is_upright_and_in_colour(detect):
+    stored = np.rot90(scene(10, {5: 200}), -1, axes=(1, 2))
+    red = np.zeros((*stored.shape, 3), np.uint8)
+    red[..., 0], red[..., 1] = 255, stored
+    detect(save_folder(Path("red"), np.rot90(red, 1, axes=(1, 2))))
+    assert videos()[0][1][0, 100, 50] == pytest.approx([255, 60, 0], abs=6)
+    detect(save_video(Path("a.mp4"), stored, rotation=90))
+    ((_, pictures),) = videos()
+    assert pictures.shape[1:] == (150, 200, 3)
+    assert flash_levels() == pytest.approx([200], abs=6)
 
 
 def test_an_alarm_says_why_and_the_page_stands_alone(detect):
