@@ -116,20 +116,21 @@ print(OPERATION.description)
 
 # %% [markdown]
 r"""
-`check` takes functions under the names of the operations that they claim to be. It puts a set of
-cases to each, and compares every number that comes back.
+`check` takes a function, and the name of the operation that it claims to be. It puts a set of cases
+to the function, and compares every number that comes back. Left at the end of a cell, its report
+shows in brief. Printed, it also gives a failing input.
 """
 
 
 # %%
 def verify():
-    report = check({"baum_welch_diagonal_step": one_round})
+    report = check(one_round, require="baum_welch_diagonal_step")
     print(report)
-    return report.verdicts[0]
+    return report.findings[0]
 
 
-verdict = verify()
-assert verdict.smallest.stage == "start" and "first sequence" in verdict.mistake
+finding = verify()
+assert finding.smallest.stage == "start" and "first sequence" in finding.mistake
 
 # %% [markdown]
 r"""
@@ -150,19 +151,19 @@ def new_start(gammas):  # noqa: F811
     return np.mean([gamma[0] for gamma in gammas], axis=0)
 
 
-verdict = verify()
-assert verdict.smallest.stage == "transition" and "no move leaves" in verdict.mistake
+finding = verify()
+assert finding.smallest.stage == "transition" and "no move leaves" in finding.mistake
 
 # %% [markdown]
 r"""
 ## The second bug: a symptom tidied away
 
 The divergence has moved on by one stage. The lines at the end of the report are an input that is
-ready to paste, and small enough to work through by hand. We take the same one from the verdict.
+ready to paste, and small enough to work through by hand. We take the same one from the finding.
 """
 
 # %%
-row_sums = one_round(*verdict.smallest.case.arguments)[2].sum(axis=1)
+row_sums = one_round(*finding.smallest.case.arguments)[2].sum(axis=1)
 print("the rows sum to", row_sums)
 assert row_sums.min() < 0.9
 
@@ -185,8 +186,8 @@ def new_transition(gammas, moves):  # noqa: F811
     return counts / counts.sum(axis=1, keepdims=True)
 
 
-verdict = verify()
-assert verdict.smallest.stage == "variances" and "old means" in verdict.mistake
+finding = verify()
+assert finding.smallest.stage == "variances" and "old means" in finding.mistake
 
 # %% [markdown]
 r"""
@@ -205,7 +206,7 @@ reached. This is a real bug: the kit finds it in the `GMMHMM` of hmmlearn 0.3.3.
 """
 
 # %%
-case = verdict.smallest.case.arguments
+case = finding.smallest.case.arguments
 *_, means, variances = one_round(*case)
 excess = variances - OPERATION.reference(*case)[-1]
 print("excess variance:    ", excess.ravel())
@@ -221,8 +222,71 @@ def new_gaussians(gamma, frames, _):  # noqa: F811
     return means, np.einsum("tq,tqd->qd", gamma, squares) / mass
 
 
-verdict = verify()
-assert not verdict.failures
+finding = verify()
+assert not finding.failures
+
+# %% [markdown]
+r"""
+## Three levels of right
+
+"Is it right?" is really three questions, and each case asks one of them. A **basic** case asks
+whether the method is right, and the plainest code passes it. A **long** one is ordinary input with so
+many frames that a product of probabilities underflows. An **extreme** one has exact zeros, or states
+that are hundreds of nats apart.
+
+Here is the forward pass twice: straight from the definition, and with Rabiner's scaling. `hmm_alpha`
+takes $\alpha$ in any usual scaling, so both can be put to it as they are.
+"""
+
+
+# %%
+def unscaled(start, transition, log_emissions):
+    alpha = np.exp(log_emissions)
+    alpha[0] *= start
+    for t in range(1, len(alpha)):
+        alpha[t] *= alpha[t - 1] @ transition
+    return alpha
+
+
+report = check(unscaled, require="hmm_alpha")
+assert report.findings[0].reached == "basic"
+report
+
+
+# %%
+def scaled(start, transition, log_emissions):
+    alpha = np.exp(log_emissions)
+    for t in range(len(alpha)):
+        alpha[t] *= alpha[t - 1] @ transition if t else start
+        alpha[t] /= alpha[t].sum()
+    return alpha
+
+
+report = check(scaled, require="hmm_alpha", level="long")
+assert report.passed and report.findings[0].reached == "long"
+report
+
+# %% [markdown]
+r"""
+Neither has a mistake in its recursion, and the kit says so. `level` names the hardest cases that must
+pass. For homework on scaling that is `"long"`; a library that others will rely on should pass all three.
+
+## A mistake with no name
+
+No list holds every mistake. This pass moves twice at each frame, which the kit has never heard of.
+It does not guess. It tells what is still right, and that narrows the search: the first row is sound,
+so the fault is in the step, and a chain of one state is sound, so it involves the transitions.
+"""
+
+
+# %%
+def hasty(start, transition, log_emissions):
+    return scaled(start, transition @ transition, log_emissions)
+
+
+report = check(hasty, require="hmm_alpha")
+assert report.findings[0].mistake is None and "alpha, in its first row" in report.findings[0].clues
+report
 
 # %% [markdown]
 r"""
@@ -235,9 +299,9 @@ else that magnifies rounding, such as data that lies far from 0.
 
 # %%
 show_source(comparison.close)
-for trial in verdict.trials:
-    print(f"{trial.case.name:24} {trial.case.tolerance(single=False):.0e}")
-quoted(1e6 * max(trial.case.tolerance(single=False) for trial in verdict.trials), "0.01")
+for trial in finding.trials:
+    print(f"{trial.case.name:28} {trial.case.tolerance(single=False):.0e}")
+quoted(1e6 * max(trial.case.tolerance(single=False) for trial in finding.trials), "0.01")
 
 # %% [markdown]
 r"""
@@ -250,15 +314,16 @@ out a second time with none of the library, by summing over paths in 50-digit de
 
 Outside a notebook, put the function in a file under the operation's name and run
 `refimpl verify mine.py`. [The manual](../docs/verifying.md) shows how to check a program in another
-language, and lists the other operations.
+language, and how to mark a whole class.
 
 ## Exercises
 
 The answers are in [solutions/verifying.py](solutions/verifying.py).
 
 **1. Right on every ordinary case.** This forward algorithm works in logarithms, and agrees with the
-library on random models. Run `print(check({"hmm_log_likelihood": guarded_forward}))`, read the
-smallest failing input, and mend it. The imported `log` gives $-\infty$ for 0 without a warning.
+library on random models. Run
+`print(check(guarded_forward, require="hmm_log_likelihood"))`, read the smallest failing input, and
+mend it. The imported `log` gives $-\infty$ for 0 without a warning.
 """
 
 
@@ -295,6 +360,7 @@ r"""
 - A rising likelihood and a sensible fit do not show that EM is right. Compare single steps from given
   parameters.
 - Mend the earliest wrong stage first, on the smallest input that shows it.
+- Ask three questions: is the method right, does it survive long input, and does it survive zeros?
 - Good cases are short, lopsided and extreme: several sequences, few frames, exact zeros.
 
 **Sources.** The re-estimation formulas are Eq. 40 and 52 to 54 of Rabiner's "A tutorial on hidden

@@ -5,7 +5,7 @@ With hmmlearn 0.3.3, everything passes except the variances of GMMHMM.
 
 import numpy as np
 from hmmlearn.base import BaseHMM
-from hmmlearn.hmm import GMMHMM, GaussianHMM
+from hmmlearn.hmm import GMMHMM, CategoricalHMM, GaussianHMM
 
 ONE_ROUND = {"init_params": "", "n_iter": 1, "implementation": "log"}
 
@@ -33,10 +33,17 @@ def hmm_best_path(start, transition, log_emissions):
 
 
 def one_round(model, start, transition, sequences):
-    """Returns the outputs that all three kinds of emission share."""
+    """Returns the outputs that all kinds of emission share."""
     model.startprob_, model.transmat_ = start.copy(), transition.copy()
     model.fit(np.concatenate(sequences), [len(sequence) for sequence in sequences])
     return model.monitor_.history[-1], model.startprob_, model.transmat_
+
+
+def baum_welch_discrete_step(start, transition, emission, symbols):
+    model = CategoricalHMM(len(start), n_features=emission.shape[1], **ONE_ROUND)
+    model.emissionprob_ = emission.copy()
+    columns = [sequence[:, None] for sequence in symbols]
+    return *one_round(model, start, transition, columns), model.emissionprob_
 
 
 def baum_welch_diagonal_step(start, transition, means, variances, sequences):

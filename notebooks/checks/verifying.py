@@ -11,9 +11,9 @@ from refimpl.verify.checking import check
 @exercise
 def guarded_forward(attempt):
     report = check({"hmm_log_likelihood": attempt})
-    if not report.verdicts:
+    if not report.findings:
         raise NotImplementedError
-    if failure := report.verdicts[0].smallest:
+    if failure := report.findings[0].smallest:
         raise Hint(f'In the case "{failure.case.name}", {failure.fault}. Run the kit to see why.')
 
 

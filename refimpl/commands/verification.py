@@ -5,9 +5,10 @@ from pathlib import Path
 
 from refimpl.files.atomic import StrPath, filling, replacing
 from refimpl.verify import checking, pages
+from refimpl.verify.definition import EXTREME
 from refimpl.verify.operations import OPERATIONS
-from refimpl.verify.vectors import as_json, read_folder
-from refimpl.verify.verdicts import Report
+from refimpl.verify.reports import Report
+from refimpl.verify.vectors import as_json, operations_of
 from refimpl.wording import count
 
 
@@ -16,10 +17,16 @@ def verify(
     single: bool = False,
     timeout: float = checking.TIMEOUT,
     vectors: StrPath | None = None,
+    *,
+    require: str | Sequence[str] = (),
+    level: str = EXTREME,
 ) -> Report:
-    """Check a Python file or a command, on today's cases or on those saved in `vectors`."""
-    operations = OPERATIONS if vectors is None else read_folder(Path(vectors))
-    return checking.check(subject, single, timeout, operations)
+    """Check one file or command, on today's cases or on those saved in `vectors`.
+
+    The other options are those of `checking.check`.
+    """
+    operations = operations_of(vectors)
+    return checking.check(subject, single, timeout, operations, require=require, level=level)
 
 
 def write_starter(output: StrPath) -> str:

@@ -18,11 +18,15 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO, Any
 
-from refimpl.verify import host
+from refimpl.verify import host, wire
+from refimpl.verify.loading import Functions
 
 Message = dict[str, Any]
 STARTING = 20.0  # seconds that a program may always take to start and give its first reply
 LAST_WORDS = 1.0  # seconds to wait for a program that is ending
+# After one hang, the share of the timeout that the first and smallest case of a further operation
+# gets. Operations share their loops, and a class should not wait for the same one again and again.
+SECOND_CHANCE = 0.1
 
 
 class Crashed(Exception):
@@ -38,11 +42,16 @@ class InProcess:
 
     first_noise = ""
 
-    def __init__(self, functions: host.Functions) -> None:
+    def __init__(self, functions: Functions) -> None:
         self.functions = functions
 
     def ask(self, request: Message) -> Message:
         return host.respond(self.functions, request)
+
+    def name_of(self, operation: str) -> str:
+        """What its author calls the function."""
+        name = getattr(self.functions[operation], "__name__", "")
+        return name if name.isidentifier() else operation
 
     def close(self) -> None:
         """There is nothing to end."""
@@ -55,11 +64,17 @@ class Program:
         self.command, self.timeout = list(command), timeout
         self.process: subprocess.Popen[bytes] | None = None
         self.n_requests = 0
+        self.has_hung = False
+        self.answered: set[str] = set()  # the operations that it has replied to
         self.first_noise = self.last_noise = ""
 
     def ask(self, request: Message) -> Message:
         """Send one request and wait for its reply."""
+        if self.process is None and request["operation"] != wire.LIST:
+            self.ask({"operation": wire.LIST})  # the time that it takes to start is not the case's
         patience = self.timeout if self.process else max(self.timeout, STARTING)
+        if self.process and self.has_hung and request["operation"] not in self.answered:
+            patience = min(self.timeout, max(SECOND_CHANCE * self.timeout, LAST_WORDS))
         self.n_requests += 1
         self.last_noise = ""
         process = self.process or self._start()
@@ -68,6 +83,7 @@ class Program:
             reply = self.replies.get(timeout=patience)
         except Empty:
             self.close()
+            self.has_hung = True
             raise Hung(f"gave no reply in {patience:g} s{self._last_words()}") from None
         if reply is None:
             with suppress(subprocess.TimeoutExpired):
@@ -76,7 +92,11 @@ class Program:
             status = process.returncode
             how = f"signal {-status}" if status < 0 else f"exit status {status}"
             raise Crashed(f"ended with {how} before replying{self._last_words()}")
+        self.answered.add(request["operation"])
         return reply
+
+    def name_of(self, operation: str) -> str:
+        return operation
 
     def close(self) -> None:
         """End the program, and any processes that it started."""
@@ -124,10 +144,11 @@ class Program:
 Candidate = InProcess | Program
 
 
-def python_file(path: Path, timeout: float) -> Program:
+def python_file(path: Path, timeout: float, among_others: bool) -> Program:
     """A file's functions in a child process: unbuffered, and leaving no __pycache__ behind."""
     path.open("rb").close()  # a missing file is the user's mistake, not the candidate's
-    return Program([sys.executable, "-uBP", "-m", host.__name__, str(path)], timeout)
+    command = [sys.executable, "-uBP", "-m", host.__name__, str(path)]
+    return Program(command + [host.AMONG_OTHERS] * among_others, timeout)
 
 
 def parse_reply(line: str, request_id: int) -> Message | None:

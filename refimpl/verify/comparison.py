@@ -21,20 +21,35 @@ def close(got: Array, expected: Array, tolerance: float) -> Mask:
     return np.where(finite, near, got == expected)
 
 
-def same_shape(got: Array, expected: Array) -> bool:
-    """An empty list cannot show its width, so all empty arrays are alike."""
-    return got.shape == expected.shape or got.size == expected.size == 0
+def fitted(got: Array, expected: Array) -> Array:
+    """`got` in the expected shape, if it only lacks axes of length 1, as `np.cov` drops them.
+
+    An empty list cannot show its width, so all empty arrays are alike too.
+    """
+    is_squeezed = got.ndim < expected.ndim and got.squeeze().shape == expected.squeeze().shape
+    return got.reshape(expected.shape) if is_squeezed or got.size == expected.size == 0 else got
 
 
 def aligned(operation: Operation, case: Case, got: Answer, expected: Answer) -> Answer:
     """Of the answers that are equivalent to `got`, the one nearest to `expected`."""
+    got = {name: fitted(got[name], value) for name, value in expected.items()}
     comparable = all(
-        got[name].shape == value.shape and not np.isnan(got[name]).any()
-        for name, value in expected.items()
+        got[name].shape == value.shape and value.size for name, value in expected.items()
     )
-    if operation.equivalence and comparable:
-        return operation.equivalence.align(case.arguments, got, expected)
+    rule, has_nan = operation.equivalence, any(np.isnan(value).any() for value in got.values())
+    if rule and comparable and (rule.quote or not has_nan):  # a change of scale leaves NaN alone
+        return rule.align(case.arguments, got, expected)
     return got
+
+
+def right_outputs(operation: Operation, case: Case, got: Answer, single: bool) -> set[str]:
+    """The names of the outputs in which every number is right."""
+    expected, tolerance = operation.expected(case), case.tolerance(single)
+    return {
+        name
+        for name, value in aligned(operation, case, got, expected).items()
+        if value.shape == expected[name].shape and close(value, expected[name], tolerance).all()
+    }
 
 
 def contrast(got: float, expected: float) -> str:
@@ -47,13 +62,16 @@ def first_divergence(
     operation: Operation, case: Case, got: Answer, expected: Answer, single: bool
 ) -> Divergence | None:
     """The first wrong number of the first wrong output."""
-    got, tolerance = aligned(operation, case, got, expected), case.tolerance(single)
+    near, tolerance = aligned(operation, case, got, expected), case.tolerance(single)
     for stage, right in expected.items():
-        if not same_shape(got[stage], right):
-            return Divergence(stage, f"{stage} has shape {got[stage].shape}, not {right.shape}")
-        wrong = np.argwhere(~close(got[stage].reshape(right.shape), right, tolerance))
+        if near[stage].shape != right.shape:
+            return Divergence(stage, f"{stage} has shape {near[stage].shape}, not {right.shape}")
+        wrong = np.argwhere(~close(near[stage], right, tolerance))
         if len(wrong):
             index = tuple(wrong[0])
-            place = f"{stage}{wrong[0].tolist() or ''}"
-            return Divergence(stage, f"{place} is {contrast(got[stage][index], right[index])}")
+            told = contrast(near[stage][index], right[index])
+            if operation.equivalence and operation.equivalence.quote:
+                own = {stage: fitted(got[stage], right)}
+                told = operation.equivalence.quote(case.arguments, own, expected, index)
+            return Divergence(stage, f"{stage}{wrong[0].tolist() or ''} is {told}")
     return None

@@ -3,13 +3,14 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from refimpl.arrays import Array
 
-Arguments = tuple[Any, ...]  # arrays and numbers; `sequences` alone is a list of arrays
+Arguments = tuple[Any, ...]  # arrays and numbers; `sequences` and `symbols` are lists of arrays
 Answer = dict[str, Array]  # the outputs by name, each a stage of the computation, in order
 Function = Callable[..., Any]
 
@@ -18,12 +19,16 @@ Function = Callable[..., Any]
 DOUBLE_TOLERANCE, SINGLE_TOLERANCE = 1e-11, 1e-5
 LOOSEST_TOLERANCE = 0.01  # beyond this a case would prove nothing
 
+# Is the method right? Does it survive ordinary long input? And exact zeros, or gaps of 900 nats?
+LEVELS = BASIC, LONG, EXTREME = "basic", "long", "extreme"
+
 
 class Case(NamedTuple):
     name: str
     arguments: Arguments
     condition: float = 1.0  # how much its length and its numbers can amplify a rounding error
     expected: Answer | None = None  # if it is known without asking the reference
+    level: str = BASIC  # a basic case is one that the plainest right code passes
 
     def tolerance(self, single: bool) -> float:
         """The error allowed in a number x, as a share of max(1, |x|)."""
@@ -46,15 +51,23 @@ class Case(NamedTuple):
         return len(self.numbers)
 
 
+def at(level: str, *cases: Case) -> list[Case]:
+    """The cases, put at that level."""
+    return [case._replace(level=level) for case in cases]
+
+
 class Equivalence(NamedTuple):
     """Where several answers are right. `align` takes the arguments, an answer and the expected one,
     and rewrites the answer as near to the expected one as the rule allows."""
 
     rule: str
     align: Callable[[Arguments, Answer, Answer], Answer]
+    # If aligning changes the scale: how a wrong entry is told on the answer's own scale, as in
+    # "0.3, not 0.4". It takes the same as `align`, and the entry's index.
+    quote: Callable[[Arguments, Answer, Answer, tuple[int, ...]], str] | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Operation:
     """One deterministic step. The reference's name and docstring are the operation's own."""
 
@@ -62,7 +75,8 @@ class Operation:
     takes: Mapping[str, str]  # each argument's shape and meaning, in order
     returns: Mapping[str, str]  # likewise
     cases: Callable[[], Sequence[Case]]
-    mistakes: Mapping[str, Function] = field(default_factory=dict)  # what each one would return
+    # What each would return. A list holds the ways to make one mistake that give different numbers.
+    mistakes: Mapping[str, Function | list[Function]] = field(default_factory=dict)
     equivalence: Equivalence | None = None
     shortens: bool = False  # whether any first rows of the last argument are a valid input too
 
@@ -73,6 +87,21 @@ class Operation:
     @property
     def description(self) -> str:
         return inspect.getdoc(self.reference) or ""
+
+    @property
+    def summary(self) -> str:
+        return self.description.splitlines()[0]
+
+    @property
+    def forms(self) -> dict[str, list[Function]]:
+        """Each mistake, as a list of the ways to make it."""
+        return {k: ways if isinstance(ways, list) else [ways] for k, ways in self.mistakes.items()}
+
+    @cached_property
+    def solved_cases(self) -> list[Case]:
+        """The cases with their answers, by level and then by size."""
+        cases = sorted(self.cases(), key=lambda case: (LEVELS.index(case.level), case.size))
+        return [case._replace(expected=self.expected(case)) for case in cases]
 
     @property
     def signature(self) -> str:
@@ -90,3 +119,17 @@ class Operation:
 
     def expected(self, case: Case) -> Answer:
         return case.expected or self.answer(self.reference, case.arguments)
+
+    def mistaken(self, mistake: Function, case: Case) -> Answer | None:
+        """What a mistake gives, or None if it raises. It is worked out once for a whole class."""
+        key = mistake, case.name
+        if key not in self._mistaken:
+            try:
+                self._mistaken[key] = self.answer(mistake, case.arguments)
+            except (ValueError, IndexError, ArithmeticError):
+                self._mistaken[key] = None
+        return self._mistaken[key]
+
+    @cached_property
+    def _mistaken(self) -> dict[tuple[Function, str], Answer | None]:
+        return {}

@@ -1,17 +1,20 @@
-"""Python functions as a program that answers the kit: `python -m refimpl.verify.host FILE.py`."""
+"""Python functions as a program that answers the kit: `python -m refimpl.verify.host FILE`."""
 
 import json
 import os
 import sys
-import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from types import ModuleType
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any
 
-from refimpl.verify import wire
+import numpy as np
 
-Functions = Mapping[str, Callable[..., Any]]
+from refimpl.verify import wire
+from refimpl.verify.loading import Functions, describe, load
+
+AMONG_OTHERS = "--among-others"  # the file's neighbours are other people's
 
 
 def respond(functions: Functions, request: Mapping[str, Any]) -> dict[str, Any]:
@@ -20,8 +23,8 @@ def respond(functions: Functions, request: Mapping[str, Any]) -> dict[str, Any]:
         return {"result": list(functions)}
     arguments = wire.decode_arguments(request["arguments"])
     try:
-        returned = functions[request["operation"]](*arguments)
-        result = wire.encode(returned)
+        with np.errstate(all="ignore"):  # cases invite log 0 and underflow; the result is judged
+            result = wire.encode(functions[request["operation"]](*arguments))
     except (Exception, SystemExit) as error:
         return {"error": describe(error)}
     after = zip(request["arguments"].items(), arguments, strict=True)
@@ -29,41 +32,31 @@ def respond(functions: Functions, request: Mapping[str, Any]) -> dict[str, Any]:
     return {"result": result, "changed": changed}
 
 
-def describe(error: BaseException) -> str:
-    """An exception in one line, with the last place in the candidate's own code that it passed."""
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if Path(frame.filename).parent != Path(__file__).parent]
-    own = [frame for frame in theirs if frame.filename == theirs[0].filename]
-    place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
-    return ": ".join(filter(None, [type(error).__name__, str(error)])) + place
-
-
-def load(path: Path) -> Functions:
-    """Run a file as a module that can import its neighbours, and collect what can be called."""
-    module = sys.modules["__candidate__"] = ModuleType("__candidate__")
-    module.__file__ = str(path)
-    sys.argv = [str(path)]
-    sys.path.insert(0, str(path.parent))
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    return {name: value for name, value in vars(module).items() if callable(value)}
-
-
-def serve(path: Path) -> None:
+def serve(path: Path, trust_neighbours: bool) -> None:
     """Answer requests on private copies of stdin and stdout, out of reach of print and input."""
-    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    lines, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    requests: SimpleQueue[str] = SimpleQueue()
+    Thread(target=_listen, args=(lines, requests), daemon=True).start()
     functions: Functions = {}
-    failure = None
+    failure, notes = None, list[str]()
     try:
-        functions = load(path)
+        functions, notes = load(path, trust_neighbours)
     except (Exception, SystemExit) as error:
         failure = {"error": describe(error)}
-    for line in requests:
-        request = json.loads(line)
+    while True:
+        request = json.loads(requests.get())
         reply = failure or respond(functions, request)
-        print(json.dumps({"id": request["id"], **reply}), file=replies, flush=True)
+        print(json.dumps({"id": request["id"], "notes": notes, **reply}), file=replies, flush=True)
+
+
+def _listen(lines: Iterable[str], requests: SimpleQueue[str]) -> None:
+    """End with the kit, however that ends, even if the candidate is in an endless loop."""
+    for line in lines:
+        requests.put(line)
+    os._exit(0)
 
 
 if __name__ == "__main__":
-    serve(Path(sys.argv[1]).resolve())
+    serve(Path(sys.argv[1]).resolve(), AMONG_OTHERS not in sys.argv[2:])

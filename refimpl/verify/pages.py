@@ -4,14 +4,16 @@
 """
 
 import textwrap
+from collections import Counter
 from collections.abc import Mapping
 
-from refimpl.verify.definition import Operation
+from refimpl.verify.definition import LEVELS, Operation
 from refimpl.verify.operations import OPERATIONS
 
 STARTER = '''"""Write any of these functions, then run `refimpl verify` on this file.
 
-Arrays arrive as NumPy arrays. Return several outputs as a tuple in order, or as a dict by name.
+Arrays arrive as NumPy arrays of floats, but for masks and symbols.
+Return several outputs as a tuple in order, or as a dict by name.
 A function that still raises NotImplementedError is not checked.
 """
 '''
@@ -46,13 +48,11 @@ def _stub(operation: Operation) -> str:
 
 def reference_page() -> str:
     """The whole of docs/operations.md."""
-    index = [f"| [`{name}`](#{name}) | {_summary(each)} |" for name, each in OPERATIONS.items()]
+    index = [
+        f"| [`{name}`](#{name}) | {_cell(each.summary)} |" for name, each in OPERATIONS.items()
+    ]
     table = "\n".join(["| Operation | Computes |", "|---|---|", *index])
     return "\n".join([PAGE, table + "\n", *map(_section, OPERATIONS.values())])
-
-
-def _summary(operation: Operation) -> str:
-    return _cell(operation.description.splitlines()[0])
 
 
 def _section(operation: Operation) -> str:
@@ -61,9 +61,22 @@ def _section(operation: Operation) -> str:
     parts += [_table("Argument", operation.takes), _table("Output", operation.returns)]
     if operation.equivalence:
         parts.append(f"**Comparison.** {operation.equivalence.rule}")
-    parts.append(f"**Cases:** {'; '.join(case.name for case in operation.cases())}.")
-    mistakes = (f"- {text}" for text in operation.mistakes)
-    return "\n\n".join([*parts, "**Mistakes that it can name:**", "\n".join(mistakes)]) + "\n"
+    for level in LEVELS:
+        if names := [case.name for case in operation.cases() if case.level == level]:
+            parts.append(f"**{level.capitalize()} cases:** {'; '.join(names)}.")
+    return "\n\n".join([*parts, "**Mistakes that it can name:**", _mistakes(operation)]) + "\n"
+
+
+def _mistakes(operation: Operation) -> str:
+    """Operations share many. Each is spelt out once, under the first operation that has it."""
+    homes = {
+        text: next(name for name, each in OPERATIONS.items() if text in each.mistakes)
+        for text in operation.mistakes
+    }
+    own = [text for text, home in homes.items() if home == operation.name]
+    elsewhere = Counter(home for home in homes.values() if home != operation.name)
+    shared = [f"{n} of those of [`{home}`](#{home})" for home, n in elsewhere.items()]
+    return "\n".join(f"- {_cell(text)}" for text in own + [", ".join(shared)] * bool(shared))
 
 
 def _table(title: str, entries: Mapping[str, str]) -> str:

@@ -7,6 +7,8 @@ from refimpl.verify.candidates import Candidate, Crashed, Hung
 from refimpl.verify.comparison import first_divergence
 from refimpl.verify.definition import Answer, Case, Operation
 
+NOT_TRIED, CHANGED = "it was not tried", "it changed its argument"
+
 
 class Trial(NamedTuple):
     case: Case
@@ -37,5 +39,5 @@ def attempt(candidate: Candidate, operation: Operation, case: Case, single: bool
     if divergence := first_divergence(operation, case, got, operation.expected(case), single):
         return Trial(case, divergence.text, got, divergence.stage)
     if isinstance(changed := reply.get("changed"), list) and changed:
-        return Trial(case, f"it changed its argument {changed[0]}; work on a copy", got)
+        return Trial(case, f"{CHANGED} {changed[0]}; work on a copy", got)
     return Trial(case, "", got)

@@ -1,12 +1,14 @@
 """The cases and their expected results as JSON files, one for each operation."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from refimpl.files.atomic import StrPath
 from refimpl.verify import wire
-from refimpl.verify.definition import DOUBLE_TOLERANCE, Case, Operation
+from refimpl.verify.definition import BASIC, DOUBLE_TOLERANCE, LEVELS, Case, Operation
 from refimpl.verify.operations import OPERATIONS
 
 FORMAT, VERSION = "refimpl vectors", 1
@@ -31,11 +33,17 @@ def as_json(operation: Operation) -> str:
 def _stored(operation: Operation, case: Case) -> dict[str, Any]:
     return {
         "name": case.name,
+        "level": case.level,
         "tolerance": case.tolerance(single=False),
         "single_tolerance": case.tolerance(single=True) if case.suits(single=True) else None,
         "arguments": wire.encode(operation.named(case.arguments)),
         "expected": wire.encode(operation.expected(case)),
     }
+
+
+def operations_of(folder: StrPath | None) -> Mapping[str, Operation]:
+    """Those saved in the folder, or without one, today's."""
+    return OPERATIONS if folder is None else read_folder(Path(folder))
 
 
 def read_folder(folder: Path) -> dict[str, Operation]:
@@ -53,14 +61,19 @@ def read(path: Path) -> Operation:
         if (file["format"], file["version"]) != (FORMAT, VERSION):
             raise ValueError(f"it is {file['format']!r}, version {file['version']}")
         operation = OPERATIONS[file["operation"]]
-        cases = [_case(operation, stored) for stored in file["cases"]]
+        levels = {case.name: case.level for case in operation.cases()}
+        cases = [_case(operation, stored, levels) for stored in file["cases"]]
     except (ValueError, TypeError, LookupError) as error:
         cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
         raise ValueError(f"{path}: is not a version-{VERSION} vector file: {cause}") from error
     return replace(operation, cases=lambda: cases)
 
 
-def _case(operation: Operation, stored: dict[str, Any]) -> Case:
-    arguments = wire.decode_arguments({name: stored["arguments"][name] for name in operation.takes})
+def _case(operation: Operation, stored: dict[str, Any], levels: dict[str, str]) -> Case:
+    """A file that gives no level gets that of today's case of the same name."""
+    name, condition = str(stored["name"]), stored["tolerance"] / DOUBLE_TOLERANCE
+    if (level := stored.get("level", levels.get(name, BASIC))) not in LEVELS:
+        raise ValueError(f"the level of {name!r} is {level!r}")
+    arguments = wire.decode_arguments({key: stored["arguments"][key] for key in operation.takes})
     expected = wire.decode_answer(stored["expected"], operation.returns)
-    return Case(str(stored["name"]), arguments, stored["tolerance"] / DOUBLE_TOLERANCE, expected)
+    return Case(name, arguments, condition, expected, level)

@@ -9,11 +9,13 @@ import numpy as np
 from refimpl.arrays import Array
 
 LIST = "list"  # the request that asks a program which operations it has
-RAGGED = "sequences"  # the one argument that is a list of arrays, as their lengths differ
+RAGGED = {"sequences": float, "symbols": int}  # arguments that are lists of arrays of any lengths
 
 
 def encode(value: Any) -> Any:
     """Any nest of arrays, numbers, dicts and lists, as values that strict JSON can hold."""
+    if isinstance(value, np.ndarray) and value.dtype == float and np.isfinite(value).all():
+        return value.tolist()
     if hasattr(value, "tolist"):
         value = value.tolist()
     if value is None or isinstance(value, str | int):
@@ -27,9 +29,9 @@ def encode(value: Any) -> Any:
 
 
 def decode_arguments(arguments: Mapping[str, Any]) -> tuple[Any, ...]:
-    """Fresh arrays, in order: boolean for a mask and otherwise float64. A number stays a number."""
+    """Fresh arrays, in order: float64, but for masks and symbols. A number stays a number."""
     return tuple(
-        [_argument(each) for each in value] if name == RAGGED else _argument(value)
+        [np.array(each, RAGGED[name]) for each in value] if name in RAGGED else _argument(value)
         for name, value in arguments.items()
     )
 

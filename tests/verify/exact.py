@@ -58,6 +58,28 @@ def hmm_log_likelihood(*given):
     return alphas(start, transition, b)[-1].sum().ln()
 
 
+def betas(transition, b):
+    ones = exact(np.ones(len(transition)))
+    return list(
+        itertools.accumulate(b[:0:-1], lambda beta, x: transition @ (x * beta), initial=ones)
+    )[::-1]
+
+
+def hmm_alpha(*given):
+    return ln(np.array(alphas(*chain(*given))))
+
+
+def hmm_beta(*given):
+    return ln(np.array(betas(*chain(*given)[1:])))
+
+
+def hmm_xi(*given):
+    start, transition, b = chain(*given)
+    alpha, beta = alphas(start, transition, b), betas(transition, b)
+    joint = [np.outer(alpha[t - 1], b[t] * beta[t]) * transition for t in range(1, len(b))]
+    return [each / each.sum() for each in joint]
+
+
 def hmm_filter(*given):
     return [alpha / alpha.sum() for alpha in alphas(*chain(*given))]
 
@@ -109,9 +131,33 @@ def gmm_m_step(responsibilities, points):
     return mass / len(x), means, np.array(squares)
 
 
+def gmm_em_step(*given):
+    score, responsibilities = gmm_e_step(*given)
+    return score, *gmm_m_step(responsibilities, given[-1])
+
+
+def kmeans_step(centres, points):
+    c, x = exact(centres), exact(points)
+    nearest = [min((sum((point - centre) ** 2), k) for k, centre in enumerate(c)) for point in x]
+    costs, labels = zip(*nearest, strict=True)
+    groups = [x[np.equal(labels, k)] for k in range(len(c))]
+    moved = [sum(g) / len(g) if len(g) else old for g, old in zip(groups, c, strict=True)]
+    return labels, sum(costs), moved
+
+
 def gmm_bic(weights, means, covariances, points):
     free = weights[1:].size + means.size + sum(c[np.triu_indices(len(c))].size for c in covariances)
     return free * Decimal(len(points)).ln() / 2 - gmm_e_step(weights, means, covariances, points)[0]
+
+
+def baum_welch_discrete_step(start, transition, emission, symbols):
+    score, firsts, moves, seen = 0, 0, 0, exact(0 * emission)
+    for x in symbols:
+        total, gamma, xi = smooth(exact(start), exact(transition), exact(emission).T[x])
+        score, firsts, moves = score + total.ln(), firsts + gamma[0], moves + xi
+        for symbol, shares in zip(x, gamma, strict=True):
+            seen[:, symbol] += shares
+    return score, *(each / each.sum(axis=-1, keepdims=True) for each in (firsts, moves, seen))
 
 
 def baum_welch_mixture_step(start, transition, weights, means, spreads, sequences):
@@ -154,6 +200,14 @@ def leading_eigenvectors(matrix, count):
 def prefix_likelihoods(start, transition, means, variances, frames):
     b = densities(means, variances, frames)
     return np.sum(alphas(exact(start), exact(transition), b), axis=1)
+
+
+def hmm_bic(start, transition, means, variances, sequences):
+    free = start[1:].size + transition[:, 1:].size + means.size + variances.size
+    score = sum(
+        prefix_likelihoods(start, transition, means, variances, x)[-1].ln() for x in sequences
+    )
+    return free * Decimal(sum(map(len, sequences))).ln() / 2 - score
 
 
 def sequence_affinity(*given):

@@ -168,7 +168,7 @@ WRONG = {
     "negated": (lambda *chain: -in_logs(*chain), "sign"),
     "never positive": (lambda *chain: -abs(in_logs(*chain)), None),
     "single": (in_single, "--single"),
-    "rounded": (lambda *chain: round(in_logs(*chain), 8), "rounding"),
+    "rounded": (lambda *chain: round(in_logs(*chain), 8), "rounded"),
     "truncated": (lambda s, a, e: in_logs(s, a, e[:5000]), None),
     "one frame": (unless(lambda t, q: t == 1), None),
     "one state": (unless(lambda t, q: q == 1), None),

@@ -39,7 +39,7 @@ def test_a_neighbour_can_be_imported_and_noise_is_only_noted(run, tmp_path):
             sys.exit(1)
     """)
     assert status == 0
-    assert "pass rotation_cost: 4 cases 1 operation checked: 1 passed, 0 failed." in text
+    assert "pass rotation_cost: 4 of 4 cases pass (basic 4 of 4) 1 of 1 operation passed." in text
     assert "printed output was ignored" in text
     assert "did you mean hmm_log_likelihood(start, transition, log_emissions)?" in text
     assert sorted(path.name for path in tmp_path.iterdir()) == ["beside.py", "my code.py"]
@@ -74,7 +74,7 @@ def test_each_kind_of_fault_gets_its_line_and_the_other_checks_still_run(run):
         "normalised has shape (1, 1, 1), not (1, 1)",
         "changed its argument history",
         "pass rotation_cost",
-        "10 operations checked: 1 passed, 9 failed.",
+        "1 of 10 operations passed.",
     ]:
         assert words in text
 
@@ -83,7 +83,7 @@ def test_a_hang_costs_only_its_operation(run):
     source = f"import time\ndef gmm_bic(*given): time.sleep(1000)\n{COST}"
     status, text = run(source, "--timeout", "2")
     assert status == 1
-    assert "FAIL gmm_bic: 1 of 1 case" in text
+    assert "FAIL gmm_bic: 0 of " in text
     assert "gave no reply in 2 s" in text
     assert "pass rotation_cost" in text
 
@@ -111,6 +111,10 @@ def test_nothing_checked_is_status_2(run, source, words):
         ("a.py -- node a.js", "give one of"),
         ("absent.py", "absent.py: No such file"),
         ("-- ./absent", "./absent: No such file"),
+        ("a.py --require hmm_alfa", "did you mean hmm_alpha?"),
+        ("a.py --require ,", "is empty"),
+        ("a.py --level hard", "invalid choice"),
+        ("absent.py other.py", "absent.py: No such file"),
         ("a.py --timeout 0", "positive number of seconds"),
     ],
 )
@@ -150,7 +154,7 @@ def test_the_starter_checks_nothing_until_written_and_is_never_overwritten(tmp_p
     path.write_text(text + COST, encoding="utf-8")
     assert main(["verify", "--starter", str(path)]) == 2
     assert main(["verify", str(path)]) == 0
-    assert "1 operation checked" in capsys.readouterr().out
+    assert "1 of 1 operation passed" in capsys.readouterr().out
 
 
 def test_the_list_names_every_operation(capsys):

@@ -14,9 +14,9 @@ PATIENCE = 120  # seconds; other tests share the machine
 
 
 def outcomes(subject):
-    verdicts = check(subject, timeout=PATIENCE).verdicts
+    findings = check(subject, timeout=PATIENCE).findings
     return {
-        v.operation.name: (v.smallest.stage, v.mistake) if v.failures else "pass" for v in verdicts
+        v.operation.name: (v.smallest.stage, v.mistake) if v.failures else "pass" for v in findings
     }
 
 
@@ -28,7 +28,7 @@ def test_the_reference_page_is_current():
 def test_hmmlearn_passes_but_for_the_variances_of_gmmhmm():
     found = outcomes(DOCS / "examples/check_hmmlearn.py")
     mixture = found.pop("baum_welch_mixture_step")
-    assert list(found.values()) == ["pass"] * 4
+    assert list(found.values()) == ["pass"] * 5
     if hmmlearn.__version__ == "0.3.3" or mixture != "pass":
         assert mixture[0] == "variances"
         assert "about the old means" in mixture[1]
@@ -36,7 +36,7 @@ def test_hmmlearn_passes_but_for_the_variances_of_gmmhmm():
 
 def test_scikit_learn_passes_without_a_note():
     report = check(DOCS / "examples/check_sklearn.py", timeout=PATIENCE)
-    assert [verdict.failures for verdict in report.verdicts] == [[]] * 3
+    assert [finding.failures for finding in report.findings] == [[]] * 3
     assert not report.notes
 
 

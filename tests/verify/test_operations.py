@@ -1,6 +1,5 @@
 """The expected values are right, and every known mistake is caught and named."""
 
-from dataclasses import replace
 from decimal import localcontext
 
 import numpy as np
@@ -8,12 +7,10 @@ import pytest
 from scipy.ndimage import map_coordinates
 
 from refimpl.verify.checking import assert_verified, check
+from refimpl.verify.comparison import first_divergence
+from refimpl.verify.mistakes.inference import EPSILON
 from refimpl.verify.operations import OPERATIONS, arguments_of
-from refimpl.verify.operations.inference import EPSILON
 from tests.verify import exact, exact_pictures
-
-# The size of case that some mistakes need in order to show. Longer ones only cost time.
-MOST_NUMBERS = {"gaussian_log_density": 2000, "hmm_log_likelihood": 700, "self_tuning_labels": 500}
 
 
 @pytest.mark.parametrize("name", sorted(OPERATIONS.keys() - {"optical_flow"}))
@@ -31,8 +28,8 @@ def test_the_true_flow_carries_one_picture_onto_the_other(case):
 
 def test_the_library_finds_the_true_flow_and_standing_still_does_not():
     assert_verified({"optical_flow": OPERATIONS["optical_flow"].reference})
-    (verdict,) = check({"optical_flow": lambda first, _: np.zeros((*first.shape, 2))}).verdicts
-    assert len(verdict.failures) == 3
+    (finding,) = check({"optical_flow": lambda first, _: np.zeros((*first.shape, 2))}).findings
+    assert len(finding.failures) == 3
 
 
 @pytest.mark.parametrize(
@@ -50,18 +47,30 @@ def test_known_answers(case, value):
     assert reference(*arguments_of("hmm_log_likelihood", case)) == pytest.approx(value, abs=1e-6)
 
 
-@pytest.mark.parametrize("name", OPERATIONS)
-def test_each_known_mistake_fails_and_gets_its_own_name(name):
+@pytest.mark.parametrize("name", sorted(OPERATIONS.keys() - {"optical_flow"}))
+def test_each_known_mistake_fails_some_case(name):
     operation = OPERATIONS[name]
-    most = MOST_NUMBERS.get(name, 170)
-    cases = [case for case in operation.cases() if case.size < most] or operation.cases()[:1]
-    cases = [case._replace(expected=operation.expected(case)) for case in cases]
-    brief = {name: replace(operation, cases=lambda: cases, shortens=False)}
-    for text, mistake in operation.mistakes.items():
-        if EPSILON not in text or "1e-300" in text:
-            with np.errstate(all="ignore"):
-                (verdict,) = check({name: mistake}, operations=brief).verdicts
-            assert verdict.mistake == text
+
+    def fails(form, case):
+        got = operation.mistaken(form, case)
+        return got and first_divergence(operation, case, got, case.expected, single=False)
+
+    def shows(forms):
+        return any(fails(form, case) for case in operation.solved_cases for form in forms)
+
+    with np.errstate(all="ignore"):
+        assert [text for text, forms in operation.forms.items() if not shows(forms)] == []
+
+
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_a_known_mistake_gets_its_own_name(name):
+    """Of a long list, a few. `test_homework` has others, written as a student would write them."""
+    operation = OPERATIONS[name]
+    texts = list(operation.forms)
+    for text in texts[:: 1 if len(texts) < 8 else 30]:
+        if EPSILON not in text:
+            (finding,) = check({name: operation.forms[text][0]}).findings
+            assert text in finding.mistake
 
 
 def test_case_names_are_distinct_and_every_case_suits_double_precision():

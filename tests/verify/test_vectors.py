@@ -22,7 +22,8 @@ def test_version_1_opens_with_the_same_results():
     results = [case.expected["log_likelihood"] for case in stored[NAME].cases()]
     assert results == pytest.approx([-3.372502, -1255.755196, -np.inf], abs=1e-6)
     references = {name: OPERATIONS[name].reference for name in stored}
-    assert [len(v.trials) for v in check(references, operations=stored).verdicts] == [1, 1, 3]
+    assert [len(v.trials) for v in check(references, operations=stored).findings] == [1, 1, 3]
+    assert [case.level for case in stored[NAME].cases()] == ["basic", "extreme", "extreme"]
     assert_verified(references, operations=stored)
 
 
@@ -31,7 +32,9 @@ def test_saved_results_are_the_ones_compared(tmp_path, capsys):
     (tmp_path / "edited.json").write_text(text.replace("-3.37", "-4.37"), encoding="utf-8-sig")
     (tmp_path / "a.py").write_text(f"from refimpl.verify.operations.inference import {NAME}")
     assert main(["verify", str(tmp_path / "a.py"), "--vectors", str(tmp_path)]) == 1
-    assert f"FAIL  {NAME}: 1 of 3 cases" in capsys.readouterr().out
+    assert (
+        f"FAIL  {NAME}: 2 of 3 cases pass (basic 0 of 1, extreme 2 of 2)" in capsys.readouterr().out
+    )
 
 
 def test_the_export_is_strict_json_that_reads_back_exactly(tmp_path):
@@ -42,6 +45,7 @@ def test_the_export_is_strict_json_that_reads_back_exactly(tmp_path):
     assert stored.keys() == OPERATIONS.keys()
     for name, operation in OPERATIONS.items():
         for case, read in zip(operation.cases(), stored[name].cases(), strict=True):
+            assert read.level == case.level
             np.testing.assert_equal(read.arguments, case.arguments)
             assert wire.encode(read.expected) == wire.encode(operation.expected(case))
             assert read.tolerance(False) == pytest.approx(case.tolerance(False), abs=0)

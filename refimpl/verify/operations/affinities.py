@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from refimpl.arrays import Array, Indices
 from refimpl.clustering import affinity, self_tuning, spectral
 from refimpl.learning import hmm
-from refimpl.verify.definition import Case, Operation
+from refimpl.verify.definition import EXTREME, LONG, Case, Operation
 from refimpl.verify.operations import drawing
 
 MODELS = {
@@ -65,7 +65,7 @@ def sequence_cases() -> list[Case]:
     return [
         drawn("two sequences", 2, 1, [2, 3]),
         drawn("one state", 1, 2, [4, 2, 3]),
-        drawn("lengths from 1 to 500", 3, 2, [25, 1, 500, 34]),
+        drawn("lengths from 1 to 500", 3, 2, [25, 1, 500, 34])._replace(level=LONG),
     ]
 
 
@@ -88,8 +88,8 @@ def normalising_cases() -> list[Case]:
     return [
         Case("two items", (np.array([[1.0, 3], [3, 6]]),), 10),
         Case("one item", (np.array([[4.0]]),), 10),
-        Case("negative log-likelihoods", (-1 - distances_between(4),), 10),
-        Case("tiny weights", (1e-20 * np.exp(-distances_between(5)),), 10),
+        Case("negative log-likelihoods", (-1 - distances_between(4),), 10, level=EXTREME),
+        Case("tiny weights", (1e-20 * np.exp(-distances_between(5)),), 10, level=EXTREME),
         Case("twenty items", (np.exp(-distances_between(20)),), 20),
     ]
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from refimpl.learning.gaussian import LOG_2PI
-from refimpl.verify.definition import Case
+from refimpl.verify.definition import EXTREME, LONG, Case, at
 from refimpl.verify.operations.drawing import distributions, numbers
 
 NEVER = -np.inf
@@ -44,11 +44,19 @@ def ordinary() -> list[Case]:
         random_chain("as many frames as states", 3, 3),
         random_chain("more states than frames", 5, 2),
         random_chain("densities above 1", 3, 6, level=2),
+        random_chain("3 states, 12 frames", 3, 12),
+        random_chain("5 states, 18 frames", 5, 18),
         random_chain("4 states, 25 frames", 4, 25),
         random_chain("7 states, 64 frames", 7, 64),
         random_chain("40 states", 40, 7),
-        random_chain("300 frames", 2, 300, level=-5),
     ]
+
+
+def long() -> list[Case]:
+    """Ordinary frames, but so many that the product of their probabilities underflows."""
+    return at(
+        LONG, random_chain("300 frames", 2, 300, level=-5), random_chain("1,200 frames", 3, 1200)
+    )
 
 
 def extreme() -> list[Case]:
@@ -101,12 +109,20 @@ def impossible() -> list[Case]:
 
 def possible() -> list[Case]:
     """The cases that have a posterior."""
-    return [*ordinary(), *extreme(), *with_zeros(), random_chain("1,200 frames", 3, 1200)]
+    return [*ordinary(), *long(), *at(EXTREME, *extreme(), *with_zeros())]
+
+
+def with_moves() -> list[Case]:
+    """For ξ, a sequence that makes no move is no ordinary input."""
+    return [
+        case._replace(level=EXTREME) if len(case.arguments[-1]) == 1 else case
+        for case in possible()
+    ]
 
 
 def every() -> list[Case]:
-    return [*possible(), *impossible()]
+    return [*possible(), *at(EXTREME, *impossible())]
 
 
 def every_and_longest() -> list[Case]:
-    return [*every(), random_chain("5,200 frames", 2, 5200)]
+    return [*every(), *at(LONG, random_chain("5,200 frames", 2, 5200))]

@@ -8,7 +8,7 @@ from refimpl.behaviour.online import Accumulation
 from refimpl.crowd.local_analysis import edge_filter
 from refimpl.learning import hmm
 from refimpl.learning.probability import bayes
-from refimpl.verify.definition import Case, Operation
+from refimpl.verify.definition import EXTREME, LONG, Case, Operation
 from refimpl.verify.operations import drawing
 from refimpl.verify.operations.affinities import MODELS, drawn_models, stacked
 
@@ -64,8 +64,8 @@ def composite_cases() -> list[Case]:
     return [
         drawn("three frames", 2, 2, 1, 3),
         drawn("one class", 1, 3, 2, 5),
-        drawn("frames far from every state", 2, 2, 2, 4, spread=60),
-        drawn("4 classes, 400 frames", 4, 3, 2, 400),
+        drawn("frames far from every state", 2, 2, 2, 4, spread=60)._replace(level=EXTREME),
+        drawn("4 classes, 400 frames", 4, 3, 2, 400)._replace(level=LONG),
     ]
 
 
@@ -85,8 +85,15 @@ def ratio_cases() -> list[Case]:
         Case("two classes", (np.array([0.8, 0.2]), np.array([-3.0, -5.0])), 10),
         Case("three classes", (shares, np.array([-4.0, -2.5, -3.0])), 10),
         Case("equal likelihoods", (shares, np.full(3, -7.0)), 10),
-        Case("log-likelihoods near -5,000", (shares, np.array([-5000.0, -5003, -4998])), 500),
-        Case("one class 900 nats ahead", (shares, np.array([-10.0, -910, -915])), 100),
+        Case(
+            "log-likelihoods near -5,000",
+            (shares, np.array([-5000.0, -5003, -4998])),
+            500,
+            level=LONG,
+        ),
+        Case(
+            "one class 900 nats ahead", (shares, np.array([-10.0, -910, -915])), 100, level=EXTREME
+        ),
     ]
 
 

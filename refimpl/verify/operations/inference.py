@@ -1,21 +1,13 @@
-"""Operations of HMM inference: the likelihood, filtering, smoothing and the best path."""
-
-from typing import Any
+"""Operations of HMM inference: the likelihood, α, β, γ and ξ, and the best path."""
 
 import numpy as np
 
 from refimpl.arrays import Array, Indices
-from refimpl.learning.forward_backward import (
-    Posterior,
-    forward,
-    forward_backward,
-    log_forward,
-    posterior,
-)
-from refimpl.learning.probability import exp_from_peak, log, normalise
-from refimpl.learning.viterbi import trellis, viterbi
-from refimpl.verify.definition import Answer, Arguments, Equivalence, Function, Operation
-from refimpl.verify.operations import chains
+from refimpl.learning.forward_backward import log, log_backward, log_forward, log_xi, posterior
+from refimpl.learning.viterbi import viterbi
+from refimpl.verify.definition import Answer, Arguments, Equivalence, Operation
+from refimpl.verify.mistakes import inference as mistakes
+from refimpl.verify.operations import chains, scalings
 
 CHAIN = {
     "start": "(Q,) P(state_1 = i); may hold zeros",
@@ -32,15 +24,44 @@ def hmm_log_likelihood(start: Array, transition: Array, log_emissions: Array) ->
 
     Here b_t = exp(log_emissions[t]). No move comes before the first frame or after the last.
     """
-    return float(forward_backward(start, transition, log_emissions).log_likelihood)
+    return float(posterior(start, transition, log_emissions).log_likelihood)
+
+
+def hmm_alpha(start: Array, transition: Array, log_emissions: Array) -> Array:
+    """The forward pass: α_t(j) = p(x_1..t, state_t = j), in any usual scaling (Rabiner's Eq. 18).
+
+    α_1 = start · b_1,    α_t(j) = [Σ_i α_t-1(i) · transition[i, j]] · b_t(j)
+    """
+    log_alpha, log_c = log_forward(log(start), log(transition), log_emissions)
+    return log_alpha + log_c.cumsum(axis=0)
+
+
+def hmm_beta(start: Array, transition: Array, log_emissions: Array) -> Array:
+    """The backward pass: β_t(i) = p(x_t+1..T | state_t = i), in any usual scaling (Eq. 23).
+
+        β_T = 1,    β_t(i) = Σ_j transition[i, j] · b_t+1(j) · β_t+1(j)
+
+    The start is needed only by those who scale β by the forward pass's factors.
+    """
+    return log_backward(log(transition), log_emissions, np.zeros((len(log_emissions), 1)))
+
+
+def hmm_xi(start: Array, transition: Array, log_emissions: Array) -> Array:
+    """The chance of each move at each frame, given the whole sequence (Rabiner's Eq. 37).
+
+    ξ_t(i, j) = α_t(i) · transition[i, j] · b_t+1(j) · β_t+1(j) / p(x_1..T)
+    """
+    log_alpha, log_c = log_forward(log(start), log(transition), log_emissions)
+    log_beta = log_backward(log(transition), log_emissions, log_c)
+    return np.exp(log_xi(log_alpha, log_beta, log_c, log(transition), log_emissions))
 
 
 def hmm_filter(start: Array, transition: Array, log_emissions: Array) -> Array:
-    """The forward pass: the belief about the state, given the frames up to and including its own.
+    """Filtering: the belief about the state, given the frames up to and including its own.
 
     filtered_t ∝ (filtered_t-1 @ transition) · b_t,    filtered_1 ∝ start · b_1
     """
-    return forward_backward(start, transition, log_emissions).filtered
+    return posterior(start, transition, log_emissions).filtered
 
 
 def hmm_posterior(start: Array, transition: Array, log_emissions: Array) -> tuple[Array, Array]:
@@ -48,7 +69,7 @@ def hmm_posterior(start: Array, transition: Array, log_emissions: Array) -> tupl
 
     γ_t(i) ∝ α_t(i) β_t(i),    ξ_t(i, j) ∝ α_t(i) · transition[i, j] · b_t+1(j) · β_t+1(j)
     """
-    return forward_backward(start, transition, log_emissions)[2:]
+    return posterior(start, transition, log_emissions)[2:]
 
 
 def hmm_best_path(start: Array, transition: Array, log_emissions: Array) -> tuple[float, Indices]:
@@ -73,105 +94,31 @@ def accept_tied_paths(arguments: Arguments, got: Answer, expected: Answer) -> An
     return got | {"path": expected["path"]} if tied else got
 
 
-# The mistakes. Their arguments are start, transition and log_emissions, as s, a and e.
-
-
-def unchecked(s: Array, a: Array, e: Array) -> Posterior:
-    """The library's inference, without its refusal of rows that do not sum to 1."""
-    return posterior(s, a, e)
-
-
-def total(s: Array, a: Array, e: Array) -> Array:
-    return unchecked(s, a, e).log_likelihood
-
-
-def unchecked_path(s: Array, a: Array, e: Array) -> tuple[float, Indices]:
-    """The best score, and the state that leads at each frame."""
-    best = trellis(log(s), log(a), e)[0]
-    return best[-1].max(), best.argmax(axis=1)
-
-
-def misreadings(infer: Function) -> dict[str, Function]:
-    """The mistakes that any kind of inference can make with its arguments."""
-    return {
-        "the transition matrix is transposed: rows are from, columns are to": (
-            lambda s, a, e: infer(s, a.T, e)
-        ),
-        "the start is ignored, or taken as uniform": (
-            lambda s, a, e: infer(np.full_like(s, 1 / len(s)), a, e)
-        ),
-        "a transition is applied before the first frame": lambda s, a, e: infer(s @ a, a, e),
-        "the first frame's emission is left out": (
-            lambda s, a, e: infer(s, a, np.vstack([np.zeros_like(s), e[1:]]))
-        ),
-    }
-
-
-def padded(infer: Function) -> dict[str, Function]:
-    """An epsilon of each customary size, added or used as a floor."""
-    sizes = [1e-6, 1e-8, 1e-9, 1e-10, 1e-12, 1e-15, 2.2e-16, 1e-20, 1e-30, 1e-100, 1e-300, 2.2e-308]
-
-    def by(size: float) -> Function:
-        return lambda s, a, e: infer(s + size, a + size, e)
-
-    return {f"{EPSILON} (about {size:g})": by(size) for size in sizes}
-
-
-def scaled_total(s: Array, a: Array, e: Array, peaks: Array) -> Any:
-    """Rabiner's scaling, used even where it is not exact."""
-    _, c = forward(s, a, np.exp(e - peaks[:, None]))
-    return np.log(c).sum() + peaks.sum()
-
-
-def moving_outside_logs(s: Array, a: Array, e: Array) -> Any:
-    """Each frame is taken in by logarithms, but the move is a plain matrix product."""
-    result = np.zeros(1)
-    for frame in e:
-        (filtered,), (evidence,) = log_forward(log(s), log(a), frame[None])
-        s, result = np.exp(filtered) @ a, result + evidence
-    return result[0]
-
-
-def with_moves(change: Function) -> Function:
-    return lambda s, a, e: (hmm_posterior(s, a, e)[0], change(*hmm_posterior(s, a, e)))
-
-
-EPSILON = "an epsilon in a logarithm, or clipped probabilities: log 0 must be -inf"
-LOST = "scaling loses a state that falls 750 nats behind and cannot be entered again"
-LIKELIHOOD_MISTAKES: dict[str, Function] = {
-    "the start is left out of the first frame": lambda s, a, e: total(np.ones_like(s), a, e),
-    "the last frame is dropped": lambda s, a, e: total(s, a, np.vstack([e[:-1], 0 * s])),
-    "the first frame is dropped": lambda s, a, e: total(s, a, np.vstack([e[1:], 0 * s])),
-    "the first frame is used twice": lambda s, a, e: total(s, a, np.vstack([e[0], e])),
-    "the transitions are ignored": lambda s, a, e: total(s, np.tile(s, (len(s), 1)), e),
-    "a maximum in place of the sum, which scores only the best path": (
-        lambda s, a, e: hmm_best_path(s, a, e)[0]
-    ),
-    "the mean per frame in place of the total": lambda s, a, e: total(s, a, e) / len(e),
-    "the sign is reversed": lambda s, a, e: -total(s, a, e),
-    "the logarithm is to base 2": lambda s, a, e: total(s, a, e) / np.log(2),
-    "the logarithm is to base 10": lambda s, a, e: total(s, a, e) / np.log(10),
-    "the likelihood in place of its logarithm": lambda s, a, e: np.exp(total(s, a, e)),
-    "NaN for an impossible sequence, as from -inf - (-inf) or 0 / 0": (
-        lambda s, a, e: np.nan_to_num(total(s, a, e), neginf=np.nan)
-    ),
-    "no scaling: the product of many probabilities leaves the range of a float": (
-        lambda s, a, e: np.log(np.exp(total(s, a, e)) * np.exp(e).max(axis=1).all())
-    ),
-    "exp of the raw log-emissions under- or overflows; stay in log space": (
-        lambda s, a, e: scaled_total(s, a, e, np.zeros(len(e)))
-    ),
-    f"{LOST}; stay in log space": lambda s, a, e: scaled_total(s, a, e, e.max(axis=1)),
-    f"{LOST}; make the move by log-sum-exp too, not by a matrix product": moving_outside_logs,
-}
-
 OPERATIONS = [
     Operation(
         hmm_log_likelihood,
         CHAIN,
         {"log_likelihood": "a number; -inf, never NaN, if the sequence is impossible"},
         chains.every_and_longest,
-        misreadings(total) | LIKELIHOOD_MISTAKES | padded(total),
+        mistakes.of_likelihood(hmm_log_likelihood),
+        shortens=True,
+    ),
+    Operation(
+        hmm_alpha,
+        CHAIN,
+        {"alpha": "(T, Q) α alone, without its scales; the vectors give log α, unscaled"},
+        chains.possible,
+        mistakes.of_alpha(hmm_alpha),
+        scalings.ALPHA,
+        shortens=True,
+    ),
+    Operation(
+        hmm_beta,
+        CHAIN,
+        {"beta": "(T, Q) β alone; the vectors give log β, unscaled"},
+        chains.possible,
+        mistakes.of_beta(hmm_beta),
+        scalings.BETA,
         shortens=True,
     ),
     Operation(
@@ -179,17 +126,16 @@ OPERATIONS = [
         CHAIN,
         {"filtered": "(T, Q) P(state_t | x_1..t); rows sum to 1"},
         chains.possible,
-        misreadings(lambda *chain: unchecked(*chain).filtered)
-        | {
-            "smoothed in place of filtered": lambda *chain: hmm_posterior(*chain)[0],
-            "logarithms in place of probabilities": lambda *chain: log(hmm_filter(*chain)),
-            "the prediction, before frame t is taken in": (
-                lambda s, a, e: np.vstack([s, hmm_filter(s, a, e)[:-1] @ a])
-            ),
-            "scaling loses a state, or exp leaves its range; stay in log space": (
-                lambda s, a, e: forward(s, a, exp_from_peak(e)[0])[0]
-            ),
-        },
+        mistakes.of_filter(hmm_filter),
+        shortens=True,
+    ),
+    Operation(
+        hmm_xi,
+        CHAIN,
+        {"xi": "(T − 1, Q, Q) P(state_t = i, state_t+1 = j | x_1..T); each frame's sums to 1"},
+        chains.with_moves,
+        mistakes.of_xi(hmm_xi),
+        scalings.XI,
         shortens=True,
     ),
     Operation(
@@ -199,20 +145,8 @@ OPERATIONS = [
             "smoothed": "(T, Q) γ: P(state_t | x_1..T); rows sum to 1",
             "moves": "(Q, Q) Σ_t ξ_t: the expected moves from i to j, which total T − 1",
         },
-        chains.possible,
-        misreadings(lambda *chain: unchecked(*chain)[2:])
-        | {
-            "filtered in place of smoothed: the backward pass is missing": (
-                lambda *chain: (hmm_filter(*chain), hmm_posterior(*chain)[1])
-            ),
-            "ξ is taken as γ_t γ_t+1, as if neighbouring states were independent": (
-                with_moves(lambda gamma, _: gamma[:-1].T @ gamma[1:])
-            ),
-            "the moves are transposed": with_moves(lambda _, xi: xi.T),
-            "the moves are normalised into probabilities": (
-                with_moves(lambda _, xi: normalise(xi, np.nan))
-            ),
-        },
+        chains.with_moves,
+        mistakes.of_posterior(hmm_posterior),
         shortens=True,
     ),
     Operation(
@@ -223,19 +157,7 @@ OPERATIONS = [
             "path": "(T,) the states",
         },
         chains.every,
-        misreadings(unchecked_path)
-        | {
-            "no backtracking: each frame takes the state of highest δ": unchecked_path,
-            "the most probable state of each frame, which need not form the best path": (
-                lambda *chain: (hmm_best_path(*chain)[0], hmm_posterior(*chain)[0].argmax(axis=1))
-            ),
-            "the path is left in reverse order": (
-                lambda *chain: (hmm_best_path(*chain)[0], hmm_best_path(*chain)[1][::-1])
-            ),
-            "a sum in place of the maximum": (
-                lambda *chain: (total(*chain), hmm_best_path(*chain)[1])
-            ),
-        },
+        mistakes.of_best_path(),
         Equivalence("Any path as probable as the expected one passes.", accept_tied_paths),
         shortens=True,
     ),

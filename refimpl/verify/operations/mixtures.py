@@ -1,18 +1,33 @@
-"""Operations on Gaussian mixtures: the density, the two halves of EM, and BIC."""
+"""Operations on Gaussian mixtures: k-means, the density, EM and its two halves, and BIC."""
 
 import numpy as np
 
-from refimpl.arrays import Array
-from refimpl.learning import gaussian, gmm
+from refimpl.arrays import Array, Indices
+from refimpl.learning import gaussian, gmm, kmeans
 from refimpl.learning.bic import bic, mixture_parameters
 from refimpl.learning.prior import MAXIMUM_LIKELIHOOD
-from refimpl.verify.definition import Case, Operation
+from refimpl.verify.definition import EXTREME, LONG, Case, Operation, at
+from refimpl.verify.mistakes import gaussians, lloyd
 from refimpl.verify.operations import drawing
 
 GAUSSIANS = {"means": "(K, D) μ", "covariances": "(K, D, D) Σ"}
 POINTS = {"points": "(N, D) x"}
 MIXTURE = {"weights": "(K,) w; sums to 1", **GAUSSIANS}
+SCORE = {"log_likelihood": "a number: Σ_n log p(x_n)"}
 OFFSET = 1e8  # E[x²] − E[x]² has no digits left here, while (x − μ)² has eight
+
+
+def kmeans_step(centres: Array, points: Array) -> tuple[Indices, Array, Array]:
+    """One round of k-means, by Lloyd's algorithm: assign the points, then move the centres.
+
+        label_n = argmin_k |x_n − c_k|²,    inertia = Σ_n min_k |x_n − c_k|²
+
+    Both are under the given centres. Each centre then moves to the mean of its points, and one that
+    has none stays where it is.
+    """
+    steps = kmeans.steps(points, np.ones(len(points)), centres)
+    first = next(steps)
+    return first.labels, first.inertia, next(steps, first).centres
 
 
 def gaussian_log_density(means: Array, covariances: Array, points: Array) -> Array:
@@ -44,6 +59,18 @@ def gmm_m_step(responsibilities: Array, points: Array) -> tuple[Array, Array, Ar
     return model.weights, model.means, model.covariances
 
 
+def gmm_em_step(
+    weights: Array, means: Array, covariances: Array, points: Array
+) -> tuple[Array, Array, Array, Array]:
+    """One round of EM for a Gaussian mixture: `gmm_e_step`, then `gmm_m_step`.
+
+    The outputs are the log-likelihood before the round, then the new model.
+    """
+    steps = gmm.steps(gmm.GMM(weights, means, covariances), points, MAXIMUM_LIKELIHOOD)
+    before, new = next(steps).log_likelihood, next(steps).model
+    return before, new.weights, new.means, new.covariances
+
+
 def gmm_bic(weights: Array, means: Array, covariances: Array, points: Array) -> float:
     """The Bayesian information criterion of a mixture with full covariances (XG Eq. 11).
 
@@ -51,13 +78,8 @@ def gmm_bic(weights: Array, means: Array, covariances: Array, points: Array) -> 
 
     Lower is better. This is half of scikit-learn's `bic`.
     """
-    return miscounted(weights, means, covariances, points, extra=0)
-
-
-def miscounted(w: Array, m: Array, c: Array, x: Array, extra: int) -> float:
-    """BIC with `extra` parameters too many."""
-    n_parameters = mixture_parameters(len(w), x.shape[1], diagonal=False) + extra
-    return bic(gmm_e_step(w, m, c, x)[0], n_parameters, len(x))
+    n_parameters = mixture_parameters(len(means), points.shape[1], diagonal=False)
+    return bic(gmm_e_step(weights, means, covariances, points)[0], n_parameters, len(points))
 
 
 def mixture(name: str, k: int, d: int, n: int, unit: float = 1.0, offset: float = 0.0) -> Case:
@@ -71,18 +93,70 @@ def mixture_cases() -> list[Case]:
     means, points = np.array([[0.0], [2.0]]), np.array([[0.5], [1.0], [3.0]])
     weights, variances = np.array([0.3, 0.7]), np.array([[[4.0]], [[0.25]]])
     thin = np.array([[[1, 0.9999], [0.9999, 1]]])
-    return [
-        Case("three points on a line", (weights, means, variances, points), 10),
+    hard = [
         Case("a point 500 deviations out", (weights, means, variances, points + 1000), 10),
         Case("a weight of 0", (np.array([1.0, 0.0]), means, variances, points), 10),
         Case("a thin Gaussian", (np.ones(1), np.zeros((1, 2)), thin, np.eye(2)), 1e4),
-        mixture("one point", 2, 2, 1),
-        mixture("one component", 1, 2, 5),
-        mixture("two features", 2, 2, 6),
-        mixture("4 components, 5 features", 4, 5, 60),
         mixture("units of 0.001", 2, 3, 12, unit=1e-3),
         mixture("a determinant below the least float", 2, 30, 4, unit=1e-6),
         mixture("an offset of 1e8", 2, 2, 12, offset=OFFSET),
+    ]
+    return [
+        Case("three points on a line", (weights, means, variances, points), 10),
+        mixture("one point", 2, 2, 1),
+        mixture("one component", 1, 2, 5),
+        mixture("two features", 2, 2, 6),
+        *ordinary(),
+        *at(EXTREME, *hard),
+    ]
+
+
+def ordinary() -> list[Case]:
+    return [
+        mixture("one feature", 3, 1, 10),
+        mixture("3 components, 2 features", 3, 2, 20),
+        mixture("2 components, 3 features", 2, 3, 24),
+        mixture("4 components, 5 features", 4, 5, 30),
+        *at(LONG, mixture("500 points", 3, 2, 500)),
+    ]
+
+
+def em_cases() -> list[Case]:
+    """Each component gets enough points for a covariance."""
+    hard = (
+        mixture("units of 0.001", 2, 2, 12, unit=1e-3),
+        mixture("an offset of 1e5", 2, 2, 12, offset=1e5),
+    )
+    easy = [case for case in ordinary() if case.arguments[1].shape != (4, 5)]
+    return [
+        mixture("one component", 1, 2, 5),
+        mixture("twelve points", 2, 2, 12),
+        *easy,
+        *at(EXTREME, *hard),
+    ]
+
+
+def kmeans_cases() -> list[Case]:
+    def drawn(name: str, k: int, d: int, n: int, offset: float = 0.0) -> Case:
+        """The centres start near the first points, so that none is left empty."""
+        case = mixture(name, k, d, n, offset=offset)
+        points = case.arguments[-1]
+        return case._replace(arguments=((points[:k] + 0.125).round(3), points))
+
+    line = np.array([[0.0], [1], [3], [8], [9.5]])
+    return [
+        Case("five points on a line", (np.array([[2.0], [6]]), line), 10),
+        drawn("one centre", 1, 2, 4),
+        drawn("two features", 2, 2, 10),
+        drawn("3 centres, 2 features", 3, 2, 40),
+        drawn("5 centres, 3 features", 5, 3, 50),
+        drawn("4 centres, 5 features", 4, 5, 60),
+        *at(LONG, drawn("500 points", 3, 2, 500)),
+        *at(
+            EXTREME,
+            Case("a centre without points", (np.array([[2.0], [50], [6]]), line), 10),
+            drawn("an offset of 1e8", 2, 2, 12, offset=OFFSET),
+        ),
     ]
 
 
@@ -103,82 +177,37 @@ def m_step_cases() -> list[Case]:
         drawn("one component", 1, 2, 6),
         drawn("two features", 2, 2, 6),
         drawn("4 components, 5 features", 4, 5, 60),
-        drawn("units of 0.001", 2, 3, 12, unit=1e-3),
-        drawn("an offset of 1e8", 2, 2, 12, offset=OFFSET),
+        drawn("3 components, 2 features", 3, 2, 20),
+        *at(
+            EXTREME,
+            drawn("units of 0.001", 2, 3, 12, unit=1e-3),
+            drawn("an offset of 1e8", 2, 2, 12, offset=OFFSET),
+        ),
     ]
 
 
-# The mistakes. Their arguments are weights, means, covariances and points, as w, m, c and x.
-
-
-def log_determinants(c: Array) -> Array:
-    return np.linalg.slogdet(c).logabsdet
-
-
-def diagonal_part(c: Array) -> Array:
-    return c * np.eye(c.shape[-1])
-
-
-def with_covariances(r: Array, x: Array, factor: Array | float, ridge: Array | float = 0) -> object:
-    weights, means, covariances = gmm_m_step(r, x)
-    return weights, means, covariances * factor + ridge * np.eye(x.shape[1])
-
-
-def outside_log_space(w: Array, m: Array, c: Array, x: Array) -> object:
-    joint = w * np.exp(gaussian_log_density(m, c, x))
-    return np.log(joint.sum(axis=1)).sum(), joint / joint.sum(axis=1, keepdims=True)
-
-
 OPERATIONS = [
+    Operation(
+        kmeans_step,
+        {"centres": "(K, D) c"} | POINTS,
+        {"labels": "(N,) each point's nearest centre", "inertia": "a number", "centres": "(K, D)"},
+        kmeans_cases,
+        lloyd.MISTAKES,
+    ),
     Operation(
         gaussian_log_density,
         GAUSSIANS | POINTS,
         {"log_densities": "(N, K) log N(x_n | μ_k, Σ_k)"},
         density_cases,
-        {
-            "the covariance is used where its inverse, the precision, belongs": lambda m, c, x: (
-                gaussian_log_density(m, np.linalg.inv(c), x) - log_determinants(c)
-            ),
-            "the covariance is taken for a precision throughout": (
-                lambda m, c, x: gaussian_log_density(m, np.linalg.inv(c), x)
-            ),
-            "D log 2π is left out": (
-                lambda m, c, x: gaussian_log_density(m, c, x) + m.shape[1] * gaussian.LOG_2PI / 2
-            ),
-            "log 2π is not multiplied by D": lambda m, c, x: (
-                gaussian_log_density(m, c, x) + (m.shape[1] - 1) * gaussian.LOG_2PI / 2
-            ),
-            "log |Σ| is left out": (
-                lambda m, c, x: gaussian_log_density(m, c, x) + log_determinants(c) / 2
-            ),
-            "only the diagonal of Σ is used": (
-                lambda m, c, x: gaussian_log_density(m, diagonal_part(c), x)
-            ),
-            "the density underflows before its logarithm is taken": (
-                lambda m, c, x: np.log(np.exp(gaussian_log_density(m, c, x)))
-            ),
-            "the determinant underflows; add up logarithms, as slogdet does": lambda m, c, x: (
-                gaussian_log_density(m, c, x) + (log_determinants(c) - np.log(np.linalg.det(c))) / 2
-            ),
-        },
+        gaussians.OF_DENSITY,
         shortens=True,
     ),
     Operation(
         gmm_e_step,
         MIXTURE | POINTS,
-        {"log_likelihood": "a number: Σ_n log p(x_n)", "responsibilities": "(N, K) r"},
+        SCORE | {"responsibilities": "(N, K) r"},
         mixture_cases,
-        {
-            "the weights are left out": lambda w, *rest: gmm_e_step(np.ones_like(w), *rest),
-            "the weights are taken as equal": lambda w, *rest: gmm_e_step(w**0 / len(w), *rest),
-            "the mean per point in place of the total": (
-                lambda w, m, c, x: (gmm_e_step(w, m, c, x)[0] / len(x), gmm_e_step(w, m, c, x)[1])
-            ),
-            "the covariance is taken for a precision": (
-                lambda w, m, c, x: gmm_e_step(w, m, np.linalg.inv(c), x)
-            ),
-            "the densities underflow; use log-sum-exp": outside_log_space,
-        },
+        gaussians.OF_E_STEP,
         shortens=True,
     ),
     Operation(
@@ -186,48 +215,15 @@ OPERATIONS = [
         {"responsibilities": "(N, K) r; rows sum to 1", **POINTS},
         MIXTURE,
         m_step_cases,
-        {
-            "the weights are never updated": (
-                lambda r, x: (np.full(r.shape[1], 1 / r.shape[1]), *gmm_m_step(r, x)[1:])
-            ),
-            "the weights are not divided by N": lambda r, x: (r.sum(axis=0), *gmm_m_step(r, x)[1:]),
-            "the scatter is divided by n_k − 1": (
-                lambda r, x: with_covariances(r, x, 1 / (1 - 1 / r.sum(axis=0)[:, None, None]))
-            ),
-            "the scatter is divided by N in place of n_k": (
-                lambda r, x: with_covariances(r, x, r.mean(axis=0)[:, None, None])
-            ),
-            "only the diagonal of Σ is kept": (
-                lambda r, x: with_covariances(r, x, np.eye(x.shape[1]))
-            ),
-            "a ridge of 1e-6 is added to Σ, as by scikit-learn's reg_covar": (
-                lambda r, x: with_covariances(r, x, 1, ridge=1e-6)
-            ),
-        },
+        gaussians.OF_M_STEP,
     ),
+    Operation(gmm_em_step, MIXTURE | POINTS, SCORE | MIXTURE, em_cases, gaussians.OF_EM_STEP),
     Operation(
         gmm_bic,
         MIXTURE | POINTS,
         {"bic": "a number"},
         mixture_cases,
-        {
-            "the sign is reversed": lambda w, m, c, x: -gmm_bic(w, m, c, x),
-            "twice the value: the convention −2 log L + C log N": lambda w, m, c, x: (
-                2 * gmm_bic(w, m, c, x)
-            ),
-            "the log-likelihood has the wrong sign": (
-                lambda w, m, c, x: gmm_bic(w, m, c, x) + 2 * gmm_e_step(w, m, c, x)[0]
-            ),
-            "the parameter count has K weights, but only K − 1 are free": (
-                lambda w, m, c, x: miscounted(w, m, c, x, extra=1)
-            ),
-            "the parameter count leaves out the weights": (
-                lambda w, m, c, x: miscounted(w, m, c, x, extra=1 - len(w))
-            ),
-            "the parameter count has D² for each Σ, which is symmetric": (
-                lambda w, m, c, x: miscounted(w, m, c, x, extra=(c.size - m.size) // 2)
-            ),
-        },
+        gaussians.OF_BIC,
         shortens=True,
     ),
 ]

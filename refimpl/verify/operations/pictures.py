@@ -12,26 +12,33 @@ WAVELENGTHS = (7.0, 40.0)  # pixels: fine enough to fix the flow, coarse enough 
 
 
 def background_cases() -> list[Case]:
-    def pixel(name: str, weights: list[float], value: float) -> Case:
-        fields = weights, [100.0, 130.0, 200.0], [50.0, 100.0, 225.0]
+    def pixel(name: str, weights: list[float], value: float, widest: float = 225.0) -> Case:
+        fields = weights, [100.0, 130.0, 200.0], [50.0, 100.0, widest]
         model = (np.reshape(field, (3, 1, 1)) for field in fields)
         return Case(name, (*model, np.full((1, 1), value), 0.1), GREY)
 
-    rng = np.random.default_rng(0)
-    weights = np.moveaxis(drawing.distributions(rng, 5, 7, 3), -1, 0)
-    means, variances = rng.uniform(60, 180, (2, 3, 5, 7)).round(1)
-    order = np.argsort(-weights / np.sqrt(variances), axis=0)
-    ranked = (np.take_along_axis(field, order, axis=0) for field in (weights, means, variances))
+    def picture(seed: int, *shape: int) -> Case:
+        rng = np.random.default_rng(seed)
+        weights = np.moveaxis(drawing.distributions(rng, *shape, 3), -1, 0)
+        means, variances = rng.uniform(60, 180, (2, 3, *shape)).round(1)
+        order = np.argsort(-weights / np.sqrt(variances), axis=0)
+        ranked = (np.take_along_axis(each, order, axis=0) for each in (weights, means, variances))
+        image = rng.uniform(40, 200, shape).round()
+        return Case(f"{image.size} pixels", (*ranked, image, 0.05), GREY)
+
     return [
         pixel("a match with the first component", [0.6, 0.3, 0.1], 90.0),
         pixel("a match with two, of which the second is nearer", [0.6, 0.3, 0.1], 117.0),
         pixel("a match with a foreground component", [0.6, 0.3, 0.1], 140.0),
         pixel("a match with a second background component", [0.45, 0.4, 0.15], 140.0),
+        pixel("a match with the second of three in the background", [0.28, 0.2, 0.52], 140.0, 2500),
         pixel("no match", [0.6, 0.3, 0.1], 20.0),
         pixel("a variance that reaches the floor", [0.6, 0.3, 0.1], 100.0),
         pixel("a component that is not in use", [0.7, 0.3, 0.0], 205.0),
         pixel("a change of order", [0.7, 0.13, 0.17], 200.0),
-        Case("35 pixels", (*ranked, rng.uniform(40, 200, (5, 7)).round(), 0.05), GREY),
+        picture(0, 5, 7),
+        picture(1, 8, 9),
+        picture(2, 12, 10),
     ]
 
 

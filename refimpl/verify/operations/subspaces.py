@@ -6,7 +6,8 @@ from scipy.linalg import block_diag, orthogonal_procrustes
 from refimpl.arrays import Array
 from refimpl.clustering import spectral
 from refimpl.learning import pca
-from refimpl.verify.definition import Answer, Arguments, Case, Equivalence, Operation
+from refimpl.verify.definition import EXTREME, Answer, Arguments, Case, Equivalence, Operation
+from refimpl.verify.mistakes import components
 from refimpl.verify.operations import drawing
 
 REPEATED = 1e-9  # eigenvalues this close share an eigenspace
@@ -44,14 +45,18 @@ def turn_within_eigenspaces(_: Arguments, got: Answer, expected: Answer) -> Answ
 def pca_cases() -> list[Case]:
     rng = np.random.default_rng(0)
     cloud = drawing.numbers(rng, 40, 4) * [4, 2, 1, 0.5] + 3
+    mixed = (np.random.default_rng(1).normal(1, 1, (20, 5)) @ np.tri(5).T).round(2)
     square = np.array([[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 0.5], [0, 0, -0.5]])
     return [
         Case("three points", (np.array([[1.0, 2], [3, 3], [5, 7]]), 1, True), GAP),
         Case("about the mean", (cloud, 3, True), GAP),
         Case("about the origin", (cloud, 3, False), GAP),
+        Case("mixed features", (mixed[:12, :3], 2, True), GAP),
+        Case("every component", (mixed, 5, True), 10 * GAP),
+        Case("mixed features, about the origin", (mixed, 2, False), GAP),
         Case("more features than points", (drawing.numbers(rng, 5, 12), 3, True), GAP),
         Case("two equal variances", (square, 2, True), GAP),
-        Case("an offset of 1e8", (cloud + 1e8, 2, True), 1e6),
+        Case("an offset of 1e8", (cloud + 1e8, 2, True), 1e6, level=EXTREME),
     ]
 
 
@@ -66,11 +71,6 @@ def eigenvector_cases() -> list[Case]:
         Case("three separate groups", (groups, 3), GAP),
         Case("eight by eight", (halves + halves.T, 4), GAP),
     ]
-
-
-def unbiased(x: Array, count: int, centre: bool) -> tuple[Array, Array]:
-    values, vectors = principal_components(x, count, centre)
-    return values * len(x) / (len(x) - 1), vectors
 
 
 def smallest(matrix: Array, count: int) -> tuple[Array, Array]:
@@ -93,11 +93,7 @@ OPERATIONS = [
         {"points": "(N, D)", "count": "an integer, J", "centre": "true or false"},
         {"values": "(J,) the eigenvalues, largest first", "vectors": "(J, D) unit rows"},
         pca_cases,
-        {
-            "the divisor is N − 1": unbiased,
-            "the mean is always removed": lambda x, j, _: principal_components(x, j, True),
-            "the mean is never removed": lambda x, j, _: principal_components(x, j, False),
-        },
+        components.MISTAKES,
         ANY_BASIS,
     ),
     Operation(
@@ -108,6 +104,12 @@ OPERATIONS = [
         {
             "the lowest eigenvalues are taken, as eigh lists them first": smallest,
             "the eigenvalues are ordered by magnitude": by_magnitude,
+            "the top eigenvalues are in rising order, as eigh lists them": (
+                lambda *given: [each[::-1] for each in leading_eigenvectors(*given)]
+            ),
+            "rows are taken from the matrix of eigenvectors, whose columns they are": (
+                lambda s, k: (leading_eigenvectors(s, k)[0], np.linalg.eigh(s)[1][::-1][:k])
+            ),
         },
         ANY_BASIS,
     ),

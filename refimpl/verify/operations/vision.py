@@ -1,12 +1,12 @@
 """Operations on pictures: the background, change history, blobs, block medians and flow."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from refimpl.arrays import Array, Mask
 from refimpl.verify.definition import Answer, Arguments, Equivalence, Operation
+from refimpl.verify.mistakes import background as mistaken
 from refimpl.verify.operations import pictures
 from refimpl.vision import background
 from refimpl.vision.blobs import find_blobs
@@ -21,7 +21,7 @@ FLOW_ERROR, FLOW_BORDER = 0.25, 8  # pixels
 
 
 def background_step(
-    weights: Array, means: Array, variances: Array, image: Array, rate: float, **changes: Any
+    weights: Array, means: Array, variances: Array, image: Array, rate: float
 ) -> tuple[Mask, Array, Array, Array]:
     """Stauffer and Grimson's background model: classify a grey picture, then learn from it.
 
@@ -34,8 +34,7 @@ def background_step(
     with ρ = α over the new w, and the old μ on the right of both. With no match, the last component
     becomes w = α, μ = x, σ² = 225. Last, the weights are normalised and the order is restored.
     """
-    settings = replace(MIXTURE, **changes)
-    model = background.PixelMixture(weights, means[:, None], variances, settings)
+    model = background.PixelMixture(weights, means[:, None], variances, MIXTURE)
     new = background.update(model, image[None], rate)
     return background.foreground(model, image[None]), new.weights, new.means[:, 0], new.variances
 
@@ -94,6 +93,14 @@ def forgive_small_errors(_: Arguments, got: Answer, expected: Answer) -> Answer:
     return {"flow": flow}
 
 
+def box_too_small(mask: Mask, history: Array) -> Array:
+    features = blob_features(mask, history)
+    areas = features[:, 2:5].prod(axis=1)
+    features[:, 2:4] -= 1
+    features[:, 4] = areas / features[:, 2:4].prod(axis=1)
+    return features
+
+
 def block_mean(flow: Array, block: int) -> Array:
     rows, columns = len(flow) // block, flow.shape[1] // block
     tiles = flow[: rows * block, : columns * block].reshape(rows, block, columns, block, 2)
@@ -108,15 +115,7 @@ OPERATIONS = [
         COMPONENTS | {"image": "(H, W) x, from 0 to 255", "rate": "a number, α"},
         {"foreground": "(H, W) true or 1 on foreground, by the given model"} | COMPONENTS,
         pictures.background_cases,
-        {
-            "any match counts as background": (
-                lambda *given: background_step(*given, background_share=1)
-            ),
-            "only the first component counts as background": (
-                lambda *given: background_step(*given, background_share=0)
-            ),
-            "the variance has no floor": lambda *given: background_step(*given, variance_floor=0),
-        },
+        mistaken.MISTAKES,
     ),
     Operation(
         change_history_step,
@@ -127,6 +126,15 @@ OPERATIONS = [
             "ς and τ are swapped": lambda p, mask, up, down: update_history(p, mask, down, up),
             "P is not kept between 0 and 255": (
                 lambda p, mask, up, down: p + np.where(mask, 255 / up, -255 / down)
+            ),
+            "P does not decay off the foreground": (
+                lambda p, mask, up, _: update_history(p, mask, up, np.inf)
+            ),
+            "P falls to 0 at once off the foreground": (
+                lambda p, mask, up, _: update_history(p, mask, up, 1)
+            ),
+            "ς and τ are taken as the steps, in place of 255/ς and 255/τ": (
+                lambda p, mask, up, down: update_history(p, mask, 255 / up, 255 / down)
             ),
             "P jumps to 255, as in a motion history image": (
                 lambda p, mask, _, down: update_history(p, mask, 1, down)
@@ -140,6 +148,7 @@ OPERATIONS = [
         pictures.blob_cases,
         {
             "x and y are swapped": lambda mask, p: blob_features(mask.T, p.T),
+            "the box's size is max − min, without the + 1": box_too_small,
             "pixels count from 1": lambda mask, p: blob_features(mask, p) + (np.arange(7) < 2),
         },
         Equivalence("The blobs may come in any order.", reorder_blobs),
