@@ -85,10 +85,10 @@ def xi(alpha: Array, beta: Array, c: Array, transition: Array, likelihoods: Arra
 def xi_sum(alpha: Array, beta: Array, c: Array, transition: Array, likelihoods: Array) -> Array:
     """Σ_t ξ_t(i, j), the expected number of moves from i to j, shape (Q, Q) (Eq. 39b).
 
-    A_ij comes out of the sum, and what is left is a matrix product over t.
+    A_ij comes out of the sum, so the T − 1 tables of `xi` need not be stored.
     """
     ahead = likelihoods[1:] * beta[1:] / c[1:]
-    return transition * (np.moveaxis(alpha[:-1], 0, -1) @ np.moveaxis(ahead, 0, -2))
+    return transition * np.einsum("t...i,t...j->...ij", alpha[:-1], ahead)
 
 
 # The same in logarithms

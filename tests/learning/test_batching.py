@@ -96,13 +96,24 @@ CHAINS = {  # start, transition, and the spread of the log-emissions
 }
 
 
-@pytest.mark.parametrize("lengths", [[3001], [700, 699, 433, 1]])
+def in_pieces(recursion, frames):
+    return [windows.Cut(len(frames), 37, 1, 0)]
+
+
+def with_margins(recursion, frames):
+    after = bool(recursion.both_ways)
+    cuts = [windows.Cut(len(frames), 50, margin, margin * after) for margin in (5, 60, 300)]
+    return [*cuts, windows.Cut(len(frames), len(frames), 0, 0)]
+
+
+@pytest.mark.parametrize("plans", [windows.plans, in_pieces, with_margins])
+@pytest.mark.parametrize("lengths", [[1501], [700, 699, 433, 1]], ids=len)
 @pytest.mark.parametrize("name", CHAINS)
-def test_cut_and_padded_sequences_are_exact(name, lengths):
+def test_cut_and_padded_sequences_are_exact(monkeypatch, name, lengths, plans):
+    monkeypatch.setattr(windows, "plans", plans)
     start, transition, spread = CHAINS[name]
     logs = spread * np.random.default_rng(2).normal(size=(len(lengths), lengths[0], 3))
     present = np.arange(lengths[0]) < np.array(lengths)[:, None]
-    assert windows.plan(logs.swapaxes(0, 1), windows.FIRST_MARGIN, True).n_windows > 1
     batch = inference.posteriors(present, start, transition, logs)
     paths = inference.best_paths(present, start, transition, logs)
     after, log_c = inference.advance(log(start), transition, logs.swapaxes(0, 1))
@@ -110,21 +121,21 @@ def test_cut_and_padded_sequences_are_exact(name, lengths):
         whole = fb.forward_backward(start, transition, logs[row, :n])
         assert batch.log_likelihood[row] == pytest.approx(whole.log_likelihood, rel=1e-12)
         assert log_c[:n, row].sum() == pytest.approx(whole.log_likelihood, rel=1e-12)
-        assert_allclose(batch.filtered[row, :n], whole.filtered, atol=1e-11)
         assert_allclose(batch.smoothed[row, :n], whole.smoothed, atol=1e-11)
         assert_allclose(batch.transition_counts[row], whole.transition_counts, rtol=1e-9)
         assert not batch.smoothed[row, n:].any()
         assert np.array_equal(paths[row], viterbi.viterbi(start, transition, logs[row, :n]).states)
-    assert_allclose(np.exp(after[0]), batch.filtered[0, -1] @ transition, atol=1e-11)
+    last = fb.forward_backward(start, transition, logs[0]).filtered[-1]
+    assert_allclose(np.exp(after[0]), last @ transition, atol=1e-11)
 
 
 @pytest.mark.parametrize(
     ("name", "margins"),
-    [("wild frames", [32]), ("slow to forget", [288, 864]), ("hardly forgets", [0])],
+    [("wild frames", [32]), ("slow to forget", [1, 512]), ("hardly forgets", [1])],
 )
 def test_the_margin_is_as_wide_as_the_chain_s_memory(name, margins):
     start, transition, spread = CHAINS[name]
-    b = np.exp(fb.relative_to_peak(spread * np.random.default_rng(2).normal(size=(5000, 3)))[0])
+    b = np.exp(fb.relative_to_peak(spread * np.random.default_rng(2).normal(size=(100_000, 3)))[0])
     assert windows.run(inference.FORWARD, log(start), transition, b)[0].before in margins
 
 

@@ -22,49 +22,51 @@ from refimpl.learning.probability import log
 
 SCORING_BLOCK = 400_000  # log-emissions at a time, so that memory does not grow with length
 NEGLIGIBLE = 1e-250  # a scaled α below this changes no prediction; see `fb.SMALLEST_SCALABLE`
+NOT_ASKED_FOR = np.empty(0)
 
 
 def both_passes(log_start: Array, transition: Array, b: Array) -> Sequence[Array]:
-    """α, β and c."""
+    """α, β, c and b. The backward pass sums along the rows of A, so it gets them stored inside."""
     alpha, c = fb.forward(np.exp(log_start), transition, b)
-    return alpha, fb.backward(transition, b, c), c
+    return alpha, fb.backward(np.asfortranarray(transition.mT).mT, b, c), c, b
 
 
 def both_log_passes(log_start: Array, transition: Array, log_b: Array) -> Sequence[Array]:
-    """log α, log β and log c."""
+    """The logarithms of α, β, c and b."""
     log_alpha, log_c = fb.log_forward(log_start, log(transition), log_b)
-    return log_alpha, fb.log_backward(log(transition), log_b, log_c), log_c
+    return log_alpha, fb.log_backward(log(transition), log_b, log_c), log_c, log_b
+
+
+def handed_on(*tables: Array) -> list[Array]:
+    """The logarithms of scaled α, and of β if it is there, but not of c and b."""
+    return [np.log(np.maximum(each, NEGLIGIBLE)) for each in tables[: len(tables) // 2]]
 
 
 FORWARD = Recursion(
     lambda log_start, transition, b: fb.forward(np.exp(log_start), transition, b),
-    memory=lambda alpha, c: [np.log(np.maximum(alpha, NEGLIGIBLE))],
-    blank=1.0,
-    looks_ahead=False,
+    log_ending=lambda alpha, c: log(alpha[-1]) + np.log(c).sum(axis=0),
+    memory=handed_on,
+    total=fb.log_sum_exp,
+    scaled=True,
+    step_cost=6000,
 )
 LOG_FORWARD = Recursion(
     lambda log_start, transition, log_b: fb.log_forward(log_start, log(transition), log_b),
-    memory=lambda log_alpha, log_c: [log_alpha],
-    blank=0.0,
-    looks_ahead=False,
+    log_ending=lambda log_alpha, log_c: log_alpha[-1] + log_c.sum(axis=0),
+    memory=lambda *tables: tables[: len(tables) // 2],
+    total=fb.log_sum_exp,
+    scaled=False,
+    step_cost=800,
 )
-FORWARD_BACKWARD = Recursion(
-    both_passes,
-    memory=lambda alpha, beta, c: [np.log(np.maximum(alpha, NEGLIGIBLE)), np.log(beta)],
-    blank=1.0,
-    looks_ahead=True,
-)
-LOG_FORWARD_BACKWARD = Recursion(
-    both_log_passes,
-    memory=lambda log_alpha, log_beta, log_c: [log_alpha, log_beta],
-    blank=0.0,
-    looks_ahead=True,
-)
+FORWARD_BACKWARD = FORWARD._replace(both_ways=both_passes)
+LOG_FORWARD_BACKWARD = LOG_FORWARD._replace(both_ways=both_log_passes)
 VITERBI = Recursion(
     lambda log_start, transition, log_b: viterbi.trellis(log_start, log(transition), log_b),
+    log_ending=lambda delta, psi: delta[-1],
     memory=lambda delta, psi: [fb.relative_to_peak(delta)[0]],  # only differences decide
-    blank=0.0,
-    looks_ahead=False,
+    total=np.max,
+    scaled=False,
+    step_cost=1500,
 )
 
 
@@ -112,26 +114,31 @@ def time_first(log_emissions: Array, present: Mask) -> tuple[Array, Array]:
 
 
 def posteriors(
-    present: Mask, start: Array, transition: Array, log_emissions: Array
+    present: Mask, start: Array, transition: Array, log_emissions: Array, with_moves: bool = True
 ) -> fb.Posterior:
-    """`fb.posterior` for each row, with the rows first. Padding gets β = 0, and so no γ or ξ."""
+    """`fb.posterior` for each row, with the rows first, and without the filtered beliefs.
+
+    Padding and margins get β = 0, and so no γ or ξ. Σ ξ is found only `with_moves`.
+    """
     log_b, log_peaks = time_first(log_emissions, present)
-    padding = ~present.T[..., None]
+    per_window, moves = transition[..., None, :, :], NOT_ASKED_FOR
     if fb.can_scale(start, transition, log_peaks):
         b = np.exp(log_b, out=log_b)
-        cut, tables = windows.run(FORWARD_BACKWARD, log(start), transition, b)
-        alpha, beta, c = map(cut.join, tables)
-        np.copyto(beta, 0, where=padding)
-        log_c, smoothed = np.log(c), fb.gamma(alpha, beta)
-        moves = fb.xi_sum(alpha, beta, c, transition, b)
+        cut, (alpha, beta, c, b) = windows.run(FORWARD_BACKWARD, log(start), transition, b)
+        if with_moves:
+            beta *= cut.kept(present)
+            moves = fb.xi_sum(alpha, beta, c, per_window, b).sum(axis=1)
+        log_c, smoothed = np.log(cut.join(c)), fb.gamma(alpha, beta)
     else:
         cut, tables = windows.run(LOG_FORWARD_BACKWARD, log(start), transition, log_b)
-        log_alpha, log_beta, log_c = map(cut.join, tables)
-        np.copyto(log_beta, -np.inf, where=padding)
-        alpha, smoothed = np.exp(log_alpha), np.exp(log_alpha + log_beta)
-        moves = np.exp(fb.log_xi(log_alpha, log_beta, log_c, log(transition), log_b)).sum(axis=0)
-    log_likelihood = (log_c + log_peaks).sum(axis=(0, -1), where=~padding)
-    return fb.Posterior(log_likelihood, alpha.swapaxes(0, 1), smoothed.swapaxes(0, 1), moves)
+        log_alpha, log_beta, log_c, log_b = tables
+        if with_moves:
+            np.copyto(log_beta, -np.inf, where=~cut.kept(present))
+            log_xi = fb.log_xi(log_alpha, log_beta, log_c, log(per_window), log_b)
+            moves = np.exp(log_xi, out=log_xi).sum(axis=(0, 2))
+        log_c, smoothed = cut.join(log_c), np.exp(log_alpha + log_beta)
+    log_likelihood = (log_c + log_peaks)[..., 0].sum(axis=0, where=present.T)
+    return fb.Posterior(log_likelihood, NOT_ASKED_FOR, cut.join(smoothed).swapaxes(0, 1), moves)
 
 
 def best_paths(

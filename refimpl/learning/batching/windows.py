@@ -1,16 +1,20 @@
-"""Run a recursion over long sequences as a batch of short, overlapping windows.
-
-A recursion needs the frame before, so a sequence cannot simply be cut up. But most chains forget:
-after some dozens of frames, α no longer depends on how it began, and the same holds for β and δ.
-So each window starts a margin early from a guess, ends a margin late, and only its middle is kept.
+"""Run a recursion over long sequences as a batch of short windows, with the same result.
 
     window 0    |==========|..
-    window 1             ..|======|..
+    window 1             ..|======|..          = is kept; . is a margin
     window 2                    ..|======|..
 
-Nothing is assumed. Each window's last frame of margin is also its neighbour's last kept frame. If
-the two agree there, at every seam, then each window continues the one before it and the result is
-that of one pass, to rounding. If not, the margin is widened, until the sequence is run whole.
+A recursion needs the frame before, so each window must somehow learn what came before it. There are
+two ways, and `run` takes whichever is cheapest, or else runs the sequences whole.
+
+By forgetting. After some dozens of frames, α usually no longer depends on how it began, and the
+same holds for β and δ. So each window starts a margin early, from a guess. Its last frame of margin
+is also its neighbour's last kept frame. If the two agree there, at every seam, then each window
+continues the one before it. If not, this way has failed.
+
+By transfer matrices. Running a window once from each of the Q states gives M(i, j), the probability
+of its frames and of ending in state j, given that it began in state i. Multiplying these matrices
+in order gives α and β at every seam. This never fails, but takes Q times the arithmetic.
 
 This module also settles the order of arrays in memory. NumPy's inner loop runs along the axis that
 is stored innermost, and the few states make too short a loop. So a recursion, which sees one frame
@@ -25,23 +29,34 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from refimpl.arrays import Array
+from refimpl.arrays import Array, Mask
+from refimpl.learning.forward_backward import log_divide, relative_to_peak
+from refimpl.learning.probability import log
 
-FIRST_MARGIN, WIDENING = 32, 3  # frames, about what it takes to forget; the factor after a failure
-STEP_COST = 1500  # Python's overhead for one step would pay for arithmetic on this many numbers
-LEAST_SAVING = 0.25  # of the time; with less in prospect, cutting is not worth the risk of failure
+FIRST_MARGIN, WIDENING = 32, 4  # frames, about what it takes to forget; the factor after a failure
+WORTH_THE_RISK = 0.5  # forgetting is tried if it would take this share of a sure way's time
+SETTING_UP = 60  # steps; about what the cutting and joining cost
 ROUNDING = 1e-12  # the relative difference below which two windows agree
 
 Table = NDArray[Any]  # (T, ..., X): a row for each frame
+Pass = Callable[[Array, Array, Array], Sequence[Table]]  # from log π, A and the frames to tables
 
 
 class Recursion(NamedTuple):
-    """A pass over (T, ..., Q) frames, and what `run` must know in order to cut it."""
+    """A pass over (T, N, Q) frames, and what must be known of it in order to cut it."""
 
-    tables: Callable[[Array, Array, Array], Sequence[Table]]  # from log π, A and the frames
-    memory: Callable[..., Sequence[Array]]  # from a row of each table, logs of what is handed on
-    blank: float  # a frame that says nothing
-    looks_ahead: bool  # whether it also runs backwards
+    forwards: Pass
+    log_ending: Callable[..., Array]  # from its tables: the last row, unscaled, as logarithms
+    memory: Callable[..., Sequence[Array]]  # from a row of each table: logs of what is handed on
+    total: Callable[..., Array]  # how it adds logarithms along an axis
+    scaled: bool  # whether the frames are likelihoods, and not their logarithms
+    step_cost: int  # Python's overhead for a step would pay for this many of its multiplications
+    both_ways: Pass | None = None  # to run in place of `forwards`, if there is a backward pass
+
+    @property
+    def blank(self) -> float:
+        """A frame that says nothing."""
+        return 1.0 if self.scaled else 0.0
 
 
 class Cut(NamedTuple):
@@ -60,27 +75,31 @@ class Cut(NamedTuple):
     def n_windows(self) -> int:
         return math.ceil((self.n_frames - self.before) / self.length)
 
-    def split(self, frames: Array, blank: float) -> Array:
+    def split(self, frames: Table, blank: float) -> Table:
         """(T, ..., Q) as (W, ..., C, Q): C windows of W frames, with the batch innermost."""
-        stored = np.moveaxis(frames, (-1, 0), (0, -1))  # (Q, ..., T)
+        stored = np.moveaxis(frames, -1, 1)[..., None]  # (T, Q, ..., 1)
         if self.n_windows == 1:
-            return np.moveaxis(np.ascontiguousarray(np.moveaxis(frames, -1, 1)), 1, -1)[
-                ..., None, :
-            ]
-        windows = np.full((self.width, *stored.shape[:-1], self.n_windows), blank)
-        whole = sliding_window_view(stored, self.width, axis=-1)[..., :: self.length, :]
-        windows[..., : whole.shape[-2]] = np.moveaxis(whole, -1, 0)
-        for k in range(whole.shape[-2], self.n_windows):  # those that run past the end
-            rest = np.moveaxis(stored[..., k * self.length :], -1, 0)
+            return np.moveaxis(np.ascontiguousarray(stored), 1, -1)
+        windows = np.empty((self.width, *stored.shape[1:-1], self.n_windows), frames.dtype)
+        whole = sliding_window_view(stored[..., 0], self.width, axis=0)[:: self.length]
+        windows[..., : len(whole)] = whole.swapaxes(0, -1)
+        windows[..., len(whole) :] = blank
+        for k in range(len(whole), self.n_windows):  # those that run past the end
+            rest = stored[k * self.length :, ..., 0]
             windows[: len(rest), ..., k] = rest
         return np.moveaxis(windows, 1, -1)
+
+    def kept(self, present: Mask) -> Mask:
+        """Which frames of the windows count, (W, B, C, 1), given which of (B, T) are present."""
+        kept = self.split(present.T[..., None], False).copy(order="K")
+        kept[: self.before, :, 1:] = kept[self.before + self.length :] = False
+        return kept
 
     def join(self, windows: Table) -> Table:
         """Undo `split`: (W, ..., C, X) as (T, ..., X), with time innermost."""
         stored = np.moveaxis(windows, (-2, 0), (-2, -1))  # (..., X, C, W)
-        joined = np.empty(
-            (*stored.shape[:-2], self.before + self.n_windows * self.length), windows.dtype
-        )
+        room = self.before + self.n_windows * self.length
+        joined = np.empty((*stored.shape[:-2], room), windows.dtype)
         joined[..., : self.before] = stored[..., 0, : self.before]
         middles = joined[..., self.before :].reshape(*stored.shape[:-1], self.length)
         middles[:] = stored[..., self.before : self.before + self.length]
@@ -91,24 +110,6 @@ class Cut(NamedTuple):
         return windows[self.n_frames - 1 - (self.n_windows - 1) * self.length, ..., -1, :]
 
 
-def plan(frames: Array, margin: int, looks_ahead: bool) -> Cut:
-    """The cheapest cut of (T, ..., Q) frames with this margin, which may be no cut at all."""
-    n_frames, after = len(frames), margin * looks_ahead
-    length = math.ceil(math.sqrt((margin + after) * frames.size / STEP_COST))
-    cut = Cut(n_frames, length, margin, after)
-    cost = cut.width * (STEP_COST + frames.size / length)
-    if cost < (1 - LEAST_SAVING) * (n_frames * STEP_COST + frames.size):
-        return cut
-    return Cut(n_frames, n_frames, 0, 0)
-
-
-def seams_agree(cut: Cut, tables: Sequence[Table], recursion: Recursion) -> bool:
-    """Whether each window, at the end of its margin, has caught up with the one before it."""
-    kept = recursion.memory(*(each[cut.before + cut.length - 1, ..., :-1, :] for each in tables))
-    guessed = recursion.memory(*(each[cut.before - 1, ..., 1:, :] for each in tables))
-    return np.allclose(kept, guessed, rtol=np.finfo(float).eps * 8, atol=ROUNDING)
-
-
 def run(
     recursion: Recursion, log_start: Array, transition: Array, frames: Array
 ) -> tuple[Cut, Sequence[Table]]:
@@ -116,13 +117,94 @@ def run(
 
     `log_start`, (..., Q), and `transition`, (..., Q, Q), broadcast against the frames' batch.
     """
-    moves = np.asfortranarray(transition)[..., None, :, :]  # the new axis is for the windows
-    margin = FIRST_MARGIN
+    for cut in plans(recursion, frames):
+        windows = cut.split(frames, recursion.blank)
+        starts = np.empty_like(windows[0])
+        starts[..., 0, :], starts[..., 1:, :] = log_start, -math.log(frames.shape[-1])
+        if cut.before == 1:
+            hand_over(recursion, starts, transition, windows)
+        tables = side_by_side(
+            recursion.both_ways or recursion.forwards, starts, transition, windows
+        )
+        if cut.before <= 1 or seams_agree(recursion, cut, tables):
+            break
+    return cut, tables
+
+
+def plans(recursion: Recursion, frames: Array) -> list[Cut]:
+    """The cuts to try in turn. The last is sure: it has no margin, or one frame for `hand_over`."""
+    n_frames, n_states, n_passes = len(frames), frames.shape[-1], 2 if recursion.both_ways else 1
+    whole = Cut(n_frames, n_frames, 0, 0)
+    if n_frames <= SETTING_UP:
+        return [whole]
+    work = frames.size * n_states / recursion.step_cost  # the arithmetic of a pass, in steps
+    root = math.isqrt(n_frames)
+    by_transfer = SETTING_UP + (1 + 2 * n_passes) * root + (2 * n_states + n_passes) * work
+    least, sure = min(
+        (n_passes * (n_frames + work), whole), (by_transfer, Cut(n_frames, root, 1, 0))
+    )
+    cuts, margin = [], FIRST_MARGIN
     while True:
-        cut = plan(frames, margin, recursion.looks_ahead)
-        first = (np.arange(cut.n_windows) == 0)[:, None]
-        starts = np.where(first, log_start[..., None, :], -math.log(frames.shape[-1]))
-        tables = recursion.tables(starts, moves, cut.split(frames, recursion.blank))
-        if cut.n_windows == 1 or seams_agree(cut, tables, recursion):
-            return cut, tables
+        length = math.ceil(math.sqrt(n_passes * margin * work))
+        cut = Cut(n_frames, length, margin, margin * (n_passes - 1))
+        if SETTING_UP + n_passes * cut.width * (1 + work / length) > WORTH_THE_RISK * least:
+            return [*cuts, sure]
+        cuts.append(cut)
         margin *= WIDENING
+
+
+def side_by_side(function: Pass, starts: Array, transition: Array, windows: Array) -> list[Table]:
+    """Call a pass on (W, ..., C, Q) windows, with all their batch axes made into one."""
+    width, *batch, n_states = windows.shape
+    if transition.size > n_states**2:
+        transition = np.broadcast_to(transition[..., None, :, :], (*batch, n_states, n_states))
+    moves = np.asfortranarray(transition.reshape(-1, n_states, n_states))
+    tables = function(starts.reshape(-1, n_states), moves, windows.reshape(width, -1, n_states))
+    return [each.reshape(width, *batch, -1) for each in tables]
+
+
+def seams_agree(recursion: Recursion, cut: Cut, tables: Sequence[Table]) -> bool:
+    """Whether each window, at the end of its margin, has caught up with the one before it."""
+    kept = recursion.memory(*(each[cut.before + cut.length - 1, ..., :-1, :] for each in tables))
+    guessed = recursion.memory(*(each[cut.before - 1, ..., 1:, :] for each in tables))
+    return np.allclose(kept, guessed, rtol=8 * np.finfo(float).eps, atol=ROUNDING)
+
+
+def transfer_matrices(
+    recursion: Recursion, starts: Array, transition: Array, windows: Array
+) -> Array:
+    """log M of each window, (C, ..., Q, Q). Every row of the first is from its true start."""
+    n_states = windows.shape[-1]
+    copies = np.moveaxis(np.moveaxis(windows, -1, 1)[:, :, None].repeat(n_states, axis=2), 1, -1)
+    each_state = np.empty_like(copies[0])  # (Q, ..., C, Q)
+    each_state[:] = log(np.eye(n_states)).reshape(n_states, *[1] * (starts.ndim - 1), n_states)
+    each_state[..., 0, :] = starts[..., 0, :]
+    tables = side_by_side(recursion.forwards, each_state, transition, copies)
+    return np.ascontiguousarray(recursion.log_ending(*tables).swapaxes(0, -2))
+
+
+def hand_over(recursion: Recursion, starts: Array, transition: Array, windows: Array) -> None:
+    """Change the starts and the windows so that each window knows all that lies outside it.
+
+    The past goes into the start, at a first frame that is made blank since it has been counted
+    already. The future, β, goes into the last frame as one more factor of its likelihoods.
+    """
+    windows[0, ..., 1:, :] = recursion.blank
+    matrices = transfer_matrices(recursion, starts, transition, windows)
+    past, future = np.empty_like(matrices[..., 0]), np.zeros_like(matrices[..., 0])  # (C, ..., Q)
+    past[0] = relative_to_peak(matrices[0, ..., 0, :])[0]
+    for k in range(1, len(matrices)):
+        ending = recursion.total(past[k - 1][..., None] + matrices[k], axis=-2)
+        past[k] = relative_to_peak(ending)[0]
+    past = log_divide(past, recursion.total(past, axis=-1, keepdims=True))
+    starts[..., 1:, :] = np.moveaxis(past[:-1], 0, -2)
+    if not recursion.both_ways:
+        return
+    for k in reversed(range(1, len(matrices))):
+        beginning = recursion.total(matrices[k] + future[k][..., None, :], axis=-1)
+        future[k - 1] = relative_to_peak(beginning)[0]
+    future = log_divide(future, recursion.total(past + future, axis=-1, keepdims=True))  # Σ α β = 1
+    if recursion.scaled:
+        windows[-1] *= np.exp(np.moveaxis(future, 0, -2))
+    else:
+        windows[-1] += np.moveaxis(future, 0, -2)
