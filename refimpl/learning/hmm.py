@@ -221,8 +221,7 @@ def posteriors(model: Model, sequences: Iterable[ArrayLike]) -> list[Array]:
     found: dict[int, Any] = {}
     for frames, present, members in pack(model.checked_sequences(sequences)):
         chain = model.start, model.transition, model.log_emissions(frames)
-        smoothed = inference.posteriors(present, *chain, with_moves=False).smoothed
-        rows = zip(members, smoothed, present, strict=True)
+        rows = zip(members, inference.smoothed(present, *chain), present, strict=True)
         found |= {member: gamma[: real.sum()] for member, gamma, real in rows}
     return [found[member] for member in sorted(found)]
 

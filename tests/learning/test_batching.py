@@ -114,15 +114,17 @@ def test_cut_and_padded_sequences_are_exact(monkeypatch, name, lengths, plans):
     start, transition, spread = CHAINS[name]
     logs = spread * np.random.default_rng(2).normal(size=(len(lengths), lengths[0], 3))
     present = np.arange(lengths[0]) < np.array(lengths)[:, None]
-    batch = inference.posteriors(present, start, transition, logs)
-    paths = inference.best_paths(present, start, transition, logs)
-    after, log_c = inference.advance(log(start), transition, logs.swapaxes(0, 1))
+    batch = inference.posteriors(present, start, transition, logs.copy())
+    smoothed = inference.smoothed(present, start, transition, logs.copy())
+    paths = inference.best_paths(present, start, transition, logs.copy())
+    after, log_c = inference.advance(log(start), transition, logs.copy().swapaxes(0, 1))
     for row, n in enumerate(lengths):
         whole = fb.forward_backward(start, transition, logs[row, :n])
         assert batch.log_likelihood[row] == pytest.approx(whole.log_likelihood, rel=1e-12)
         assert log_c[:n, row].sum() == pytest.approx(whole.log_likelihood, rel=1e-12)
         assert_allclose(batch.smoothed[row, :n], whole.smoothed, atol=1e-11)
         assert_allclose(batch.transition_counts[row], whole.transition_counts, rtol=1e-9)
+        assert_allclose(smoothed[row, :n], whole.smoothed, atol=1e-11)
         assert not batch.smoothed[row, n:].any()
         assert np.array_equal(paths[row], viterbi.viterbi(start, transition, logs[row, :n]).states)
     last = fb.forward_backward(start, transition, logs[0]).filtered[-1]
@@ -166,7 +168,9 @@ def test_streamed_equals_whole(seed, zeros, block):
     start, transition, logs = random_chain(np.random.default_rng(seed), 3, 90, zeros, spread=500)
     log_predicted, total = log(start), 0
     for first in range(0, len(logs), block):
-        log_predicted, gained = inference.advance(log_predicted, transition, logs[first:][:block])
+        log_predicted, gained = inference.advance(
+            log_predicted, transition, logs[first:][:block].copy()
+        )
         total += gained.sum()
     whole = fb.forward_backward(start, transition, logs)
     assert total == pytest.approx(whole.log_likelihood, rel=1e-12)

@@ -4,6 +4,7 @@
     present         (B, T)        false for padding
 
 Padding is given a likelihood of 1 in every state, so it changes nothing that comes before it.
+Every function here overwrites the log-emissions that it is given, to save memory.
 """
 
 import math
@@ -21,8 +22,8 @@ from refimpl.learning.hmm_model import AnyHMM
 from refimpl.learning.probability import log
 
 SCORING_BLOCK = 400_000  # log-emissions at a time, so that memory does not grow with length
+HEADROOM = 2.0**-10  # nats
 NEGLIGIBLE = 1e-250  # a scaled α below this changes no prediction; see `fb.SMALLEST_SCALABLE`
-NOT_ASKED_FOR = np.empty(0)
 
 
 def both_passes(log_start: Array, transition: Array, b: Array) -> Sequence[Array]:
@@ -37,15 +38,10 @@ def both_log_passes(log_start: Array, transition: Array, log_b: Array) -> Sequen
     return log_alpha, fb.log_backward(log(transition), log_b, log_c), log_c, log_b
 
 
-def handed_on(*tables: Array) -> list[Array]:
-    """The logarithms of scaled α, and of β if it is there, but not of c and b."""
-    return [np.log(np.maximum(each, NEGLIGIBLE)) for each in tables[: len(tables) // 2]]
-
-
 FORWARD = Recursion(
     lambda log_start, transition, b: fb.forward(np.exp(log_start), transition, b),
     log_ending=lambda alpha, c: log(alpha[-1]) + np.log(c).sum(axis=0),
-    memory=handed_on,
+    memory=lambda alpha, c: [np.log(np.maximum(alpha, NEGLIGIBLE))],
     total=fb.log_sum_exp,
     scaled=True,
     step_cost=6000,
@@ -53,13 +49,18 @@ FORWARD = Recursion(
 LOG_FORWARD = Recursion(
     lambda log_start, transition, log_b: fb.log_forward(log_start, log(transition), log_b),
     log_ending=lambda log_alpha, log_c: log_alpha[-1] + log_c.sum(axis=0),
-    memory=lambda *tables: tables[: len(tables) // 2],
+    memory=lambda log_alpha, log_c: [log_alpha],
     total=fb.log_sum_exp,
     scaled=False,
     step_cost=800,
 )
-FORWARD_BACKWARD = FORWARD._replace(both_ways=both_passes)
-LOG_FORWARD_BACKWARD = LOG_FORWARD._replace(both_ways=both_log_passes)
+FORWARD_BACKWARD = FORWARD._replace(
+    both_ways=both_passes,
+    memory=lambda alpha, beta, c, b: [*FORWARD.memory(alpha, c), np.log(beta)],
+)
+LOG_FORWARD_BACKWARD = LOG_FORWARD._replace(
+    both_ways=both_log_passes, memory=lambda log_alpha, log_beta, *_: [log_alpha, log_beta]
+)
 VITERBI = Recursion(
     lambda log_start, transition, log_b: viterbi.trellis(log_start, log(transition), log_b),
     log_ending=lambda delta, psi: delta[-1],
@@ -70,14 +71,21 @@ VITERBI = Recursion(
 )
 
 
+def below_peaks(log_emissions: Array) -> tuple[Array, Array]:
+    """As `fb.relative_to_peak`, but in place, and a little lower: exp is slow on exact zeros."""
+    log_peaks = log_emissions.max(axis=-1, keepdims=True) + HEADROOM
+    log_emissions -= np.maximum(log_peaks, np.finfo(float).min)
+    return log_emissions, log_peaks
+
+
 def advance(log_predicted: Array, transition: Array, log_emissions: Array) -> tuple[Array, Array]:
     """Take in the next frames of some streams, as (T, ..., Q). Begin with `log_predicted` = log π.
 
     Returns the log-prediction for the frame after these, and log c_t of each, (T, ...).
     """
-    log_b, log_peaks = fb.relative_to_peak(log_emissions)
+    log_b, log_peaks = below_peaks(log_emissions)
     if fb.can_scale(np.exp(log_predicted), transition, log_peaks):
-        b = np.exp(log_b, out=log_b)
+        b = windows.exp(log_b)
         cut, (alpha, c) = windows.run(FORWARD, log_predicted, transition, b)
         after = np.log(np.einsum("...i,...ij->...j", cut.last(alpha), transition))
         log_c = np.log(c)
@@ -105,40 +113,47 @@ def log_likelihoods(model: AnyHMM, batch: Batch) -> Array:
 
 
 def time_first(log_emissions: Array, present: Mask) -> tuple[Array, Array]:
-    """`fb.relative_to_peak` of a batch, as (T, B, Q) and (T, B, 1), with blanks for padding."""
-    log_b, log_peaks = fb.relative_to_peak(log_emissions.swapaxes(0, 1))
+    """`below_peaks` of a batch, as (T, B, Q) and (T, B, 1), with blanks for padding."""
+    log_b, log_peaks = below_peaks(log_emissions.swapaxes(0, 1))
     if not present.all():
-        for each in log_b, log_peaks:
-            np.copyto(each, 0, where=~present.T[..., None])
+        np.copyto(log_b, 0, where=~present.T[..., None])
     return log_b, log_peaks
 
 
-def posteriors(
-    present: Mask, start: Array, transition: Array, log_emissions: Array, with_moves: bool = True
-) -> fb.Posterior:
-    """`fb.posterior` for each row, with the rows first, and without the filtered beliefs.
+def smoothed(present: Mask, start: Array, transition: Array, log_emissions: Array) -> Array:
+    """γ of each row, (B, T, Q)."""
+    log_b, log_peaks = time_first(log_emissions, present)
+    if fb.can_scale(start, transition, log_peaks):
+        cut, tables = windows.run(FORWARD_BACKWARD, log(start), transition, windows.exp(log_b))
+        del tables[2:]  # so that their memory serves for what follows
+        return cut.join(fb.gamma(*tables)).swapaxes(0, 1)
+    cut, tables = windows.run(LOG_FORWARD_BACKWARD, log(start), transition, log_b)
+    return cut.join(np.exp(tables[0] + tables[1])).swapaxes(0, 1)
 
-    Padding and margins get β = 0, and so no γ or ξ. Σ ξ is found only `with_moves`.
+
+def posteriors(
+    present: Mask, start: Array, transition: Array, log_emissions: Array
+) -> fb.Posterior:
+    """`fb.posterior` of each row, with the rows first, but without the filtered beliefs.
+
+    Padding and margins get β = 0, and so no γ or ξ.
     """
     log_b, log_peaks = time_first(log_emissions, present)
-    per_window, moves = transition[..., None, :, :], NOT_ASKED_FOR
+    per_window = transition[..., None, :, :]
     if fb.can_scale(start, transition, log_peaks):
-        b = np.exp(log_b, out=log_b)
+        b = windows.exp(log_b)
         cut, (alpha, beta, c, b) = windows.run(FORWARD_BACKWARD, log(start), transition, b)
-        if with_moves:
-            beta *= cut.kept(present)
-            moves = fb.xi_sum(alpha, beta, c, per_window, b).sum(axis=1)
-        log_c, smoothed = np.log(cut.join(c)), fb.gamma(alpha, beta)
+        beta *= cut.kept(present)
+        moves = fb.xi_sum(alpha, beta, c, per_window, b).sum(axis=1)
+        log_c, gamma = np.log(c), fb.gamma(alpha, beta)
     else:
         cut, tables = windows.run(LOG_FORWARD_BACKWARD, log(start), transition, log_b)
         log_alpha, log_beta, log_c, log_b = tables
-        if with_moves:
-            np.copyto(log_beta, -np.inf, where=~cut.kept(present))
-            log_xi = fb.log_xi(log_alpha, log_beta, log_c, log(per_window), log_b)
-            moves = np.exp(log_xi, out=log_xi).sum(axis=(0, 2))
-        log_c, smoothed = cut.join(log_c), np.exp(log_alpha + log_beta)
-    log_likelihood = (log_c + log_peaks)[..., 0].sum(axis=0, where=present.T)
-    return fb.Posterior(log_likelihood, NOT_ASKED_FOR, cut.join(smoothed).swapaxes(0, 1), moves)
+        np.copyto(log_beta, -np.inf, where=~cut.kept(present))
+        log_xi = fb.log_xi(log_alpha, log_beta, log_c, log(per_window), log_b)
+        moves, gamma = np.exp(log_xi, out=log_xi).sum(axis=(0, 2)), np.exp(log_alpha + log_beta)
+    log_likelihood = (cut.join(log_c) + log_peaks)[..., 0].sum(axis=0, where=present.T)
+    return fb.Posterior(log_likelihood, np.empty(0), cut.join(gamma).swapaxes(0, 1), moves)
 
 
 def best_paths(

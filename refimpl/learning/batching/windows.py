@@ -110,9 +110,18 @@ class Cut(NamedTuple):
         return windows[self.n_frames - 1 - (self.n_windows - 1) * self.length, ..., -1, :]
 
 
+def exp(logs: Array) -> Array:
+    """np.exp of (T, ..., Q) frames. A wide batch is stored as `Cut.split` wants it on the way."""
+    n_frames, *batch, n_states = logs.shape
+    if math.prod(batch) < n_frames:
+        return np.exp(logs, out=logs)
+    stored = np.empty((n_frames, n_states, *batch))
+    return np.moveaxis(np.exp(np.moveaxis(logs, -1, 1), out=stored), 1, -1)
+
+
 def run(
     recursion: Recursion, log_start: Array, transition: Array, frames: Array
-) -> tuple[Cut, Sequence[Table]]:
+) -> tuple[Cut, list[Table]]:
     """A recursion's tables for (T, ..., Q) frames, still in windows; `Cut.join` puts them together.
 
     `log_start`, (..., Q), and `transition`, (..., Q, Q), broadcast against the frames' batch.
