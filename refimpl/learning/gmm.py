@@ -28,7 +28,8 @@ from refimpl.learning.probability import bayes, choose, divide, log, normalise
 
 TOLERANCE = 1e-6  # nats per point
 MAX_ITERATIONS = 200
-TRIAL_STARTS, TRIAL_POINTS, TRIAL_ITERATIONS = 3, 1000, 10  # of the trial that picks a start
+TRIAL_STARTS, TRIAL_POINTS = 3, 1000  # for each of two views, in the trial that picks a start
+TRIAL_KMEANS_ROUNDS, TRIAL_EM_ROUNDS = 5, 3  # more cost time, and seldom change the choice
 
 
 @dataclass(frozen=True)
@@ -112,23 +113,26 @@ def from_labels(points: Array, memberships: Array, diagonal: bool, prior: Prior)
 
 
 def initialise(points: Array, n_components: int, seed: Seed, diagonal: bool, prior: Prior) -> GMM:
-    """The k-means start that does best in a short trial of EM on a sample of the points.
+    """The best of several k-means starts, after a short trial of EM on a sample of the points.
 
     k-means likes round clusters, and would cut two long stripes crosswise. So it is tried both on
     standardised features and on whitened ones, in which the data has no long direction.
     """
+    if n_components == 1:
+        return from_labels(points, np.ones((len(points), 1)), diagonal, prior)
     rng = np.random.default_rng(seed)
     some = rng.permutation(points)[: max(TRIAL_POINTS, n_components)]
-    weights = np.ones((2, len(some)))
+    weights = np.ones((2 * TRIAL_STARTS, len(some)))
     standard = kmeans.standardise(some, weights[0])
     variances, axes = np.linalg.eigh(standard.T @ standard / len(some))
     views = np.stack([standard, standard @ axes / np.sqrt(variances + priors.RELATIVE_FLOOR)])
-    runs = [kmeans.cluster(views, weights, n_components, rng) for _ in range(TRIAL_STARTS)]
-    labels = np.concatenate([run.labels for run in runs])
-    memberships = kmeans.memberships(labels, weights[0], n_components)
+    seeds = [kmeans.plus_plus(views, weights[:2], n_components, rng) for _ in range(TRIAL_STARTS)]
+    runs = kmeans.steps(np.tile(views, (TRIAL_STARTS, 1, 1)), weights, np.concatenate(seeds))
+    *_, clusters = islice(runs, TRIAL_KMEANS_ROUNDS)
+    memberships = kmeans.memberships(clusters.labels, weights, n_components)
     starts = from_labels(some, memberships, diagonal, prior)
-    trials = next(islice(steps(starts, some, prior), TRIAL_ITERATIONS, None))
-    return starts[em.best(trials.objective)]
+    trials = next(islice(steps(starts, some, prior), TRIAL_EM_ROUNDS, None))
+    return trials.model[em.best(trials.objective)]
 
 
 # The calls for users
@@ -197,18 +201,19 @@ def sample(model: GMM, n_points: int, seed: Seed = 0) -> tuple[Array, Indices]:
     return gaussian.sample(model.means[components], model.covariances[components], rng), components
 
 
-def score(model: GMM, points: Array) -> float:
+def score(model: GMM, points: Array, total: float | None = None) -> float:
     """The mixture's BIC on (N, D) points, with no credit for a collapsed component.
 
     D points always lie in a plane, and a Gaussian flattened onto it has a huge density by
     accident. So a component with so few points is scored with the average covariance instead.
-    That rule is not in the paper.
+    That rule is not in the paper. Give the `total` log-likelihood if it is known, to save time.
     """
     n_components, n_features = model.means.shape
     too_few = np.round(model.weights * len(points)) <= (1 if model.diagonal else n_features)
-    covariances = model.covariances.copy()
-    covariances[too_few] = np.average(model.covariances, axis=0, weights=model.weights)
-    total = e_step(replace(model, covariances=covariances), points)[1].sum()
+    if total is None or too_few.any():
+        covariances = model.covariances.copy()
+        covariances[too_few] = np.average(model.covariances, axis=0, weights=model.weights)
+        total = float(e_step(replace(model, covariances=covariances), points)[1].sum())
     n_parameters = bic.mixture_parameters(n_components, n_features, model.diagonal)
     return bic.bic(total, n_parameters, len(points))
 
@@ -221,16 +226,22 @@ def select_by_bic(
     diagonal: bool = False,
     prior: Prior | None = None,
     tolerance: float = TOLERANCE,
+    finish_losers: bool = False,
 ) -> bic.Selection[GMM]:
     """Fit 1 to `max_components` components, and choose the mixture of lowest BIC.
 
-    The other arguments are those of `fit`.
+    EM is abandoned on a size that can no longer win, as `bic.race` explains. For a plot of each
+    size's final BIC, set `finish_losers`. The other arguments are those of `fit`.
     """
     data = checks.points(points)
     checks.at_least_one(max_components=max_components)
     prior = prior or Prior(floor=priors.variance_floor(data))
-    fits = [
-        fit(data, n_components, seed, diagonal=diagonal, prior=prior, tolerance=tolerance)
-        for n_components in range(1, min(max_components, len(data)) + 1)
-    ]
-    return bic.select(fits, [score(each.model, data) for each in fits])
+    sizes = range(1, min(max_components, len(data)) + 1)
+    runs = [steps(initialise(data, k, seed, diagonal, prior), data, prior) for k in sizes]
+    limits = tolerance * len(data), MAX_ITERATIONS
+    if finish_losers:
+        fits = [em.converge(run, *limits) for run in runs]
+        return bic.select(fits, [score(each.model, data) for each in fits])
+    counts = [bic.mixture_parameters(k, data.shape[1], diagonal) for k in sizes]
+    penalties = [bic.bic(0, count, len(data)) for count in counts]
+    return bic.race(runs, penalties, lambda model, total: score(model, data, total), *limits)

@@ -54,7 +54,7 @@ def fit(
     diagonal: bool = True,
     prior: Prior | None = None,
     start_from: HMM | None = None,
-    n_starts: int = 3,
+    n_starts: int = 1,
     tolerance: float = TOLERANCE,
     max_iterations: int = MAX_ITERATIONS,
 ) -> em.Fit[HMM]:
@@ -69,27 +69,21 @@ def fit(
         prior: by default counts get a pseudo-count, and variances a floor that follows the data.
         start_from: a model of Q states to begin with, in place of random starts. It overrides
             `n_mixtures` and `diagonal`. Its probabilities of exactly 0 stay 0.
-        n_starts: EM finds only a local optimum, so the best of this many starts is kept.
+        n_starts: EM finds only a local optimum, so the best of this many runs is kept.
         tolerance: stop after a round that gains fewer nats per frame than this.
         max_iterations: stop after this many rounds in any case.
     """
-    limits: dict[str, Any] = {"tolerance": tolerance, "max_iterations": max_iterations}
-    if start_from is None:
-        return fit_each(
-            [sequences],
-            n_states,
-            n_mixtures,
-            seed,
-            diagonal=diagonal,
-            prior=prior,
-            n_starts=n_starts,
-            **limits,
-        )[0]
-    model = one_model(start_from, n_states)
-    data = model.checked_sequences(sequences)
+    checks.at_least_one(n_states=n_states, n_mixtures=n_mixtures, n_starts=n_starts)
+    data, rng = checks.sequences(sequences), np.random.default_rng(seed)
     prior = prior or default_prior(np.concatenate(data))
-    model = replace(model, covariances=gmm.above_floor(model.mixtures, prior).covariances)
-    return best_fits([model], [data], prior, **limits)[0]
+    if start_from is None:
+        form = n_states, n_mixtures, rng, diagonal, prior
+        starts = [hmm_start.by_trial(data, *form) for _ in range(n_starts)]
+    else:
+        model = one_model(start_from, n_states)
+        model.checked_sequences(data)
+        starts = [replace(model, covariances=gmm.above_floor(model.mixtures, prior).covariances)]
+    return best_fits(starts, [data], prior, tolerance, max_iterations)[0]
 
 
 def fit_each(
@@ -104,7 +98,11 @@ def fit_each(
     tolerance: float = TOLERANCE,
     max_iterations: int = MAX_ITERATIONS,
 ) -> list[em.Fit[HMM]]:
-    """`fit` a model to each of several `groups` of sequences, all at once and under one prior."""
+    """Fit a model to each of several `groups` of sequences, all at once and under one prior.
+
+    The other arguments are those of `fit`. There may be thousands of groups, so each run starts
+    from plain k-means, without the trial of several starts that `fit` makes.
+    """
     checks.at_least_one(n_states=n_states, n_mixtures=n_mixtures, n_starts=n_starts)
     data = [checks.sequences(group) for group in groups]
     frames = checks.sequences(np.concatenate(group) for group in data)

@@ -57,7 +57,7 @@ class DiscreteHMM(em.Stackable):
 
     def checked_frames(self, frames: ArrayLike) -> Frames:
         """(..., T) frames as an array. If they are not of this model's symbols, a ValueError."""
-        return checks.symbols(np.atleast_1d(frames), self.emission.shape[-1], "frames")
+        return np.atleast_1d(checks.symbols(frames, self.emission.shape[-1], "frames"))
 
     def checked_sequences(self, sequences: Iterable[ArrayLike]) -> list[Frames]:
         """The sequences as arrays. If they are not of this model's symbols, a ValueError."""

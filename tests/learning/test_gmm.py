@@ -1,3 +1,4 @@
+from dataclasses import astuple
 from itertools import islice
 
 import numpy as np
@@ -112,7 +113,7 @@ def test_bic_spends_nothing_on_rounded_values(shape, step):
 
 def test_bic_gives_no_credit_for_a_collapsed_component():
     points = np.random.default_rng(1).normal(size=(30, 2))
-    selection = gmm.select_by_bic(points, 4)
+    selection = gmm.select_by_bic(points, 4, finish_losers=True)
     credited = [
         bic(fit.log_likelihood, mixture_parameters(k, 2, False), 30)
         for k, fit in enumerate(selection.fits, start=1)
@@ -189,3 +190,49 @@ def test_bad_input_is_named(points, n_components, message):
 def test_each_model_of_a_stack_has_its_own_log_prior():
     stack, prior = random_hmm(np.random.default_rng(0), 3, 2).mixtures, Prior(2, 0.1, 5, 3.0)
     assert_allclose(gmm.log_prior(stack, prior), [gmm.log_prior(stack[k], prior) for k in range(3)])
+
+
+def test_the_three_formulas_by_hand():
+    points, r = np.array([[0.0], [2], [10]]), np.array([[1, 0], [0.5, 0.5], [0, 1]])
+    model = gmm.from_labels(points, r, True, MAXIMUM_LIKELIHOOD)
+    assert_allclose(model.weights, [0.5, 0.5])
+    assert_allclose(model.means.ravel(), [2 / 3, 22 / 3])
+    assert_allclose(model.covariances.ravel(), [8 / 9, 128 / 9])
+
+
+@pytest.mark.parametrize("diagonal", [True, False])
+def test_samples_follow_the_model(diagonal):
+    model, _ = random_problem(0, diagonal)
+    points, components = gmm.sample(model, 60_000, seed=1)
+    refitted = gmm.from_labels(points, np.eye(3)[components], diagonal, MAXIMUM_LIKELIHOOD)
+    for found, true in zip(astuple(refitted), astuple(model), strict=True):
+        assert_allclose(found, true, rtol=0.04, atol=0.03)
+    assert np.array_equal(gmm.sample(model, 5, 2)[0], gmm.sample(model, 5, 2)[0])
+
+
+def test_a_fit_from_a_given_mixture_has_its_history():
+    model, points = random_problem(0, False)
+    fit = gmm.fit(points, 3, start_from=model, max_iterations=5)
+    assert fit.history[0] == pytest.approx(gmm.log_likelihood(model, points).sum())
+    assert (len(fit.history), fit.history[-1]) == (6, fit.log_likelihood)
+    assert np.diff(fit.history).min() > 0
+    with pytest.raises(ValueError, match=r"start_from.means has shape \(3, 2\)"):
+        gmm.fit(points, 2, start_from=model)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_abandoning_the_losers_leaves_the_winner_as_it_was(seed):
+    points = np.vstack([two_blobs(seed), two_blobs(seed + 9)[:50] + np.array([9, 0])])
+    raced, finished = (gmm.select_by_bic(points, 6, finish_losers=each) for each in (False, True))
+    assert np.array_equal(raced.model.means, finished.model.means)
+    assert raced.fits[raced.bics.argmin()].stop_reason == "converged"
+    assert "abandoned" in {fit.stop_reason for fit in raced.fits}
+    assert "abandoned" not in {fit.stop_reason for fit in finished.fits}
+
+
+def test_a_hand_built_mixture_is_checked():
+    wrong = gmm.GMM([0.8, 0.8], [[0], [1]], [[1], [1]])
+    with pytest.raises(ValueError, match=r"the sum of weights is 1\.6"):
+        gmm.log_likelihood(wrong, [[0]])
+    with pytest.raises(ValueError, match=r"the sum of weights is 1\.6"):
+        gmm.sample(wrong, 1)

@@ -1,4 +1,4 @@
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -10,6 +10,7 @@ from refimpl.learning import hmm, hmm_start
 from refimpl.learning.batching import inference
 from refimpl.learning.forward_backward import forward_backward
 from refimpl.learning.prior import Prior
+from refimpl.learning.viterbi import viterbi
 from tests.learning.examples import (
     naive_log_emissions,
     random_hmm,
@@ -123,7 +124,7 @@ def test_fit_each_equals_one_at_a_time(seed):
     groups = [random_sequences(rng, lengths) for lengths in ([30], [12, 20], [25])]
     options = {"prior": Prior(0.01, 0.05), "n_starts": 2, "tolerance": 1e-2, "max_iterations": 6}
     for group, fit in zip(groups, hmm.fit_each(groups, 2, 2, seed, **options), strict=True):
-        alone = hmm.fit(group, 2, 2, seed, **options)
+        [alone] = hmm.fit_each([group], 2, 2, seed, **options)
         assert (fit.n_iterations, fit.stop_reason) == (alone.n_iterations, alone.stop_reason)
         assert_allclose(fit.model.means, alone.model.means, atol=1e-9)
 
@@ -195,3 +196,135 @@ def test_the_seed_alone_decides_even_when_frames_are_sampled():
     )
     assert np.array_equal(unset, zero)
     assert not np.array_equal(zero, one)
+
+
+@given(seeds, st.integers(1, 2))
+def test_posteriors_and_paths_come_back_in_the_order_given(seed, n_mixtures):
+    rng = np.random.default_rng(seed)
+    model, sequences = random_hmm(rng, 3, n_mixtures), random_sequences(rng, [7, 300, 1, 280, 9])
+    found = zip(hmm.posteriors(model, sequences), hmm.decode(model, sequences), strict=True)
+    for frames, (gamma, path) in zip(sequences, found, strict=True):
+        chain = model.start, model.transition, naive_log_emissions(model, frames)
+        assert_allclose(gamma, forward_backward(*chain).smoothed, atol=1e-10)
+        assert np.array_equal(path, viterbi(*chain).states)
+
+
+@pytest.mark.parametrize("diagonal", [True, False])
+def test_samples_follow_the_model(diagonal):
+    model = random_hmm(np.random.default_rng(3), 2, 2, 2, diagonal)
+    frames, states = hmm.sample(model, n_frames=20_000, seed=0)
+    moves = np.eye(2)[states[:-1]].T @ np.eye(2)[states[1:]]
+    assert_allclose(moves / moves.sum(axis=1, keepdims=True), model.transition, atol=0.02)
+    for j, (weights, means) in enumerate(zip(model.weights, model.means, strict=True)):
+        spreads = model.covariances[j][..., None] * np.eye(2) if diagonal else model.covariances[j]
+        covariance = np.tensordot(weights, spreads, 1) + np.cov(
+            means.T, aweights=weights, bias=True
+        )
+        assert_allclose(frames[states == j].mean(axis=0), weights @ means, atol=0.06)
+        assert_allclose(np.cov(frames[states == j].T), covariance, rtol=0.06, atol=0.06)
+
+
+LEFT_TO_RIGHT = hmm.HMM(
+    np.eye(3)[0],
+    np.array([[0.9, 0.1, 0], [0, 0.8, 0.2], [0, 0, 1]]),
+    np.ones((3, 1)),
+    np.array([0.0, 3, 0]).reshape(3, 1, 1),
+    np.ones((3, 1, 1)),
+)
+
+
+def test_a_left_to_right_model_trains_and_stays_one():
+    sequences = [hmm.sample(LEFT_TO_RIGHT, 40, seed)[0] for seed in range(150)]
+    rough = np.array([[0.5, 0.5, 0], [0, 0.5, 0.5], [0, 0, 1]])
+    guess = replace(LEFT_TO_RIGHT, transition=rough, means=LEFT_TO_RIGHT.means / 2 + 0.5)
+    fit = hmm.fit(sequences, n_states=3, start_from=guess)
+    assert np.array_equal(fit.model.transition == 0, rough == 0)
+    assert fit.model.start.tolist() == [1, 0, 0]
+    assert_allclose(fit.model.transition, LEFT_TO_RIGHT.transition, atol=0.03)
+    assert_allclose(fit.model.means, LEFT_TO_RIGHT.means, atol=0.1)
+    assert np.isfinite(fit.history).all()
+    assert np.diff(fit.history).min() > 0
+    with pytest.raises(ValueError, match=r"start has shape \(3,\), but the model needs \(4,\)"):
+        hmm.fit(sequences, n_states=4, start_from=guess)
+
+
+def test_a_given_model_below_the_floor_still_only_climbs():
+    narrow = replace(LEFT_TO_RIGHT, covariances=np.full((3, 1, 1), 1e-12))
+    fit = hmm.fit([np.array([[0], [0], [3], [3], [0]])], 3, start_from=narrow)
+    assert np.diff(fit.history).min() > -1e-12
+
+
+@pytest.mark.parametrize("n_states", [1, 3])
+def test_bic_finds_the_number_of_states(n_states):
+    model = random_hmm(np.random.default_rng(1), n_states)
+    sequences = [hmm.sample(replace(model, means=5 * model.means), 200, k)[0] for k in range(4)]
+    selection = hmm.select_by_bic(sequences, max_states=5, seed=0)
+    assert len(selection.model.start) == n_states
+    variance = np.concatenate(sequences).var(axis=0)
+    one_state = 400 * np.log(2 * np.pi * np.e * variance).sum() + 4 / 2 * np.log(800)
+    assert selection.bics[0] == pytest.approx(one_state)
+
+
+CALLS = {
+    "log_likelihood": lambda model, x: hmm.log_likelihood(model, [x]),
+    "posteriors": lambda model, x: hmm.posteriors(model, [x]),
+    "decode": lambda model, x: hmm.decode(model, [x]),
+    "log_emissions": hmm.log_emissions,
+    "follow": lambda model, x: hmm.follow(model, np.zeros(3), x),
+    "fit": lambda model, x: hmm.fit([x], 3, start_from=model, max_iterations=1),
+}
+FULL = random_hmm(np.random.default_rng(0), diagonal=False)
+
+
+@pytest.mark.parametrize("call", [*CALLS.values(), lambda model, _: hmm.sample(model, 1)])
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ({"transition": np.eye(3) * [1, 1.6, 1]}, r"the sum of transition\[1\] is 1.6"),
+        ({"transition": np.eye(2)}, r"transition has shape \(2, 2\)"),
+        ({"start": [1.5, -0.5, 0]}, r"start\[1\] is -0.5"),
+        ({"weights": np.ones(3)}, r"weights has shape \(3,\)"),
+        ({"means": np.zeros((3, 2))}, r"means has shape \(3, 2\), but the model needs \(3, 1, 2\)"),
+        ({"means": np.full((3, 1, 2), np.nan)}, r"means\[0, 0, 0\] is nan"),
+        ({"covariances": np.zeros((3, 1, 2))}, "must be positive"),
+        ({"covariances": np.tile([[1, 0.5], [0, 1]], (3, 1, 1, 1))}, "mirror image"),
+        ({"covariances": np.tile([[1, 2], [2, 1]], (3, 1, 1, 1))}, "eigenvalue"),
+    ],
+)
+def test_a_hand_built_model_is_checked(fault, message, call):
+    with pytest.raises(ValueError, match=message):
+        call(replace(FULL, **fault), np.zeros((4, 2)))
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_a_model_may_be_built_from_lists(call):
+    frames = two_blobs()[:9]
+    listed = hmm.HMM(*(array.tolist() for array in astuple(FULL)))
+    assert repr(CALLS[call](listed, frames.tolist())) == repr(CALLS[call](FULL, frames))
+
+
+class Missing:
+    """Like pandas' NA, it is no number."""
+
+
+@pytest.mark.parametrize("call", [*CALLS.values(), lambda _, x: hmm.fit([x], 2)])
+@pytest.mark.parametrize(
+    ("frames", "message"),
+    [
+        (np.ma.masked_equal([[0, 1], [-9999, 1]], -9999), r"\[1, 0\] is masked"),
+        (list(np.ma.masked_equal([[0, 1], [-9999, 1]], -9999)), r"\[1, 0\] is masked"),
+        (np.array([[0, 1], [Missing(), 1]]), "none missing"),
+        ([[0, 1], [None, 1]], r"\[1, 0\] is nan"),
+        (np.ones((2, 2), complex), "complex"),
+        ([[0, 1], [2]], "array of real numbers"),
+    ],
+)
+def test_missing_values_are_refused(frames, message, call):
+    with pytest.raises(ValueError, match=message):
+        call(FULL, frames)
+
+
+def test_a_mask_that_hides_nothing_changes_nothing():
+    frames = two_blobs()
+    masked = np.ma.masked_equal(frames, -9999)
+    assert hmm.log_likelihood(FULL, [masked]) == hmm.log_likelihood(FULL, [frames])

@@ -74,7 +74,7 @@ VITERBI = Recursion(
 def below_peaks(log_emissions: Array) -> tuple[Array, Array]:
     """As `fb.relative_to_peak`, but in place, and a little lower: exp is slow on exact zeros."""
     log_peaks = log_emissions.max(axis=-1, keepdims=True) + HEADROOM
-    log_emissions -= np.maximum(log_peaks, np.finfo(float).min)
+    log_emissions -= np.maximum(log_peaks, windows.LOWEST)
     return log_emissions, log_peaks
 
 

@@ -30,13 +30,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from refimpl.arrays import Array, Mask
-from refimpl.learning.forward_backward import log_divide, relative_to_peak
+from refimpl.learning.forward_backward import log_divide
 from refimpl.learning.probability import log
 
 FIRST_MARGIN, WIDENING = 32, 4  # frames, about what it takes to forget; the factor after a failure
 WORTH_THE_RISK = 0.5  # forgetting is tried if it would take this share of a sure way's time
 SETTING_UP = 60  # steps; about what the cutting and joining cost
 ROUNDING = 1e-12  # the relative difference below which two windows agree
+LOWEST = np.finfo(float).min  # stands in for a peak of −inf, since −inf − (−inf) is NaN
 
 Table = NDArray[Any]  # (T, ..., X): a row for each frame
 Pass = Callable[[Array, Array, Array], Sequence[Table]]  # from log π, A and the frames to tables
@@ -148,11 +149,12 @@ def plans(recursion: Recursion, frames: Array) -> list[Cut]:
         return [whole]
     work = frames.size * n_states / recursion.step_cost  # the arithmetic of a pass, in steps
     root = math.isqrt(n_frames)
-    by_transfer = SETTING_UP + (1 + 2 * n_passes) * root + (2 * n_states + n_passes) * work
+    by_transfer = SETTING_UP + (3 + n_passes) * root + (2 * n_states + n_passes) * work
     least, sure = min(
         (n_passes * (n_frames + work), whole), (by_transfer, Cut(n_frames, root, 1, 0))
     )
-    cuts, margin = [], FIRST_MARGIN
+    cuts: list[Cut] = []
+    margin = FIRST_MARGIN
     while True:
         length = math.ceil(math.sqrt(n_passes * margin * work))
         cut = Cut(n_frames, length, margin, margin * (n_passes - 1))
@@ -189,7 +191,7 @@ def transfer_matrices(
     each_state[:] = log(np.eye(n_states)).reshape(n_states, *[1] * (starts.ndim - 1), n_states)
     each_state[..., 0, :] = starts[..., 0, :]
     tables = side_by_side(recursion.forwards, each_state, transition, copies)
-    return np.ascontiguousarray(recursion.log_ending(*tables).swapaxes(0, -2))
+    return recursion.log_ending(*tables).swapaxes(0, -2)
 
 
 def hand_over(recursion: Recursion, starts: Array, transition: Array, windows: Array) -> None:
@@ -200,20 +202,28 @@ def hand_over(recursion: Recursion, starts: Array, transition: Array, windows: A
     """
     windows[0, ..., 1:, :] = recursion.blank
     matrices = transfer_matrices(recursion, starts, transition, windows)
-    past, future = np.empty_like(matrices[..., 0]), np.zeros_like(matrices[..., 0])  # (C, ..., Q)
-    past[0] = relative_to_peak(matrices[0, ..., 0, :])[0]
-    for k in range(1, len(matrices)):
-        ending = recursion.total(past[k - 1][..., None] + matrices[k], axis=-2)
-        past[k] = relative_to_peak(ending)[0]
-    past = log_divide(past, recursion.total(past, axis=-1, keepdims=True))
+    chains = [matrices]
+    if recursion.both_ways:  # the future is the same product, transposed and from the far end
+        chains.append(np.concatenate([np.zeros_like(matrices[:1]), matrices[:0:-1].mT]))
+    products = running_products(np.stack(chains, axis=1), recursion.total)  # (C, 1 or 2, ..., Q)
+    past = log_divide(products[:, 0], recursion.total(products[:, 0], axis=-1, keepdims=True))
     starts[..., 1:, :] = np.moveaxis(past[:-1], 0, -2)
-    if not recursion.both_ways:
-        return
-    for k in reversed(range(1, len(matrices))):
-        beginning = recursion.total(matrices[k] + future[k][..., None, :], axis=-1)
-        future[k - 1] = relative_to_peak(beginning)[0]
-    future = log_divide(future, recursion.total(past + future, axis=-1, keepdims=True))  # Σ α β = 1
-    if recursion.scaled:
-        windows[-1] *= np.exp(np.moveaxis(future, 0, -2))
-    else:
-        windows[-1] += np.moveaxis(future, 0, -2)
+    if recursion.both_ways:
+        future = products[::-1, 1]
+        future = log_divide(
+            future, recursion.total(past + future, axis=-1, keepdims=True)
+        )  # Σαβ = 1
+        if recursion.scaled:
+            windows[-1] *= np.exp(np.moveaxis(future, 0, -2))
+        else:
+            windows[-1] += np.moveaxis(future, 0, -2)
+
+
+def running_products(matrices: Array, total: Callable[..., Array]) -> Array:
+    """The first row of M_1, of M_1 M_2, and so on, each up to a factor. All are logarithms."""
+    rows, row = np.empty_like(matrices[..., 0]), matrices[0, ..., 0, :]
+    for k, matrix in enumerate(matrices):
+        if k > 0:
+            row = total(rows[k - 1][..., None] + matrix, axis=-2)
+        rows[k] = row - row.max(axis=-1, keepdims=True, initial=LOWEST)
+    return rows
