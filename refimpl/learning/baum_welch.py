@@ -115,6 +115,16 @@ def pool(counts: Counts, owners: Indices) -> Counts:
     return Counts(*sums, mass, mean, total(counts.scatter + between))
 
 
+def weighted(counts: Counts, weights: Array) -> Counts:
+    """A stack of N counts, as if each had been seen `weights` times, (N,). The means stay."""
+
+    def times(values: Array) -> Array:
+        return (values.T * weights).T
+
+    sums = times(counts.log_likelihood), times(counts.starts), times(counts.moves)
+    return Counts(*sums, times(counts.mass), counts.mean, times(counts.scatter))
+
+
 def total_counts(model: AnyHMM, sequences: Sequence[Frames]) -> Counts:
     """The E-step for all the sequences of one model."""
     each = Counts.stack(e_step(model, frames) for frames in sequences)

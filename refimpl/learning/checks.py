@@ -1,6 +1,7 @@
 """Validation of input, done once where it enters. Each error names the cause and the place."""
 
 from collections.abc import Iterable
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -78,6 +79,22 @@ def sequences(values: Iterable[ArrayLike], n_features: int | None = None) -> lis
                 f"sequences[{index}] has {array.shape[1]} features, but {width} are expected"
             )
     return arrays
+
+
+def labels(values: ArrayLike, count: int) -> tuple[list[int | str], Indices]:
+    """`count` whole numbers or strings: the different ones in order, and the place of each."""
+    given = np.ma.asarray(values, dtype=object).tolist()  # a masked entry becomes None
+    if np.ndim(given) != 1 or len(given) != count:
+        raise ValueError(f"labels must be {count} whole numbers or strings, one for each sequence")
+    names: list[int | str] = []
+    for index, label in enumerate(given):
+        whole = isinstance(label, Real | np.bool_) and float(label).is_integer()
+        if not (whole or isinstance(label, str)):
+            raise ValueError(f"labels[{index}] is {label}, but must be a whole number or a string")
+        names.append(int(label) if whole else str(label))
+    distinct = sorted(set(names), key=lambda name: (isinstance(name, str), name))
+    places = {name: place for place, name in enumerate(distinct)}
+    return distinct, np.array([places[name] for name in names])
 
 
 def symbols(values: ArrayLike, n_symbols: int, name: str) -> Indices:

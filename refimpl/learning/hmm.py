@@ -18,6 +18,7 @@ from refimpl.arrays import Array, Indices, Seed
 from refimpl.learning import bic, checks, em, gmm, hmm_start
 from refimpl.learning.batching import inference, training
 from refimpl.learning.batching.padding import pack
+from refimpl.learning.baum_welch import Counts
 from refimpl.learning.hmm_model import HMM, AnyHMM, DiscreteHMM, Frames, Model
 from refimpl.learning.prior import Prior, variance_floor
 from refimpl.learning.probability import choose
@@ -26,6 +27,7 @@ __all__ = [
     "HMM",
     "DiscreteHMM",
     "decode",
+    "expected_counts",
     "fit",
     "fit_discrete",
     "fit_each",
@@ -222,6 +224,16 @@ def posteriors(model: Model, sequences: Iterable[ArrayLike]) -> list[Array]:
         rows = zip(members, inference.smoothed(present, *chain), present, strict=True)
         found |= {member: gamma[: real.sum()] for member, gamma, real in rows}
     return [found[member] for member in sorted(found)]
+
+
+def expected_counts(models: Model, sequences: Iterable[ArrayLike], owners: Indices) -> Counts:
+    """Baum-Welch's E-step for each of N sequences, as a stack of N counts.
+
+    `models` is a stack, and `owners`, (N,), says which of them each sequence is counted under.
+    """
+    models = models.checked()
+    batches = pack(models.checked_sequences(sequences))
+    return training.each_counts(models, training.Packed(batches, owners))
 
 
 def decode(model: Model, sequences: Iterable[ArrayLike]) -> list[Indices]:
