@@ -91,7 +91,7 @@ def read_header(path: Path) -> Header:
     try:
         with open_video(path) as (container, stream):
             first, stamps, latest = None, [], -math.inf
-            with suppress(av.FFmpegError):  # what comes before the fault can still be used
+            with suppress(av.FFmpegError, IndexError):  # as in `packets`, use what came before
                 for n_read, packet in enumerate(container.demux(stream)):
                     first = first or _first_frame(packet)
                     if packet.dts is not None:

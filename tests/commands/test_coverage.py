@@ -90,6 +90,14 @@ def test_with_no_key_frame_only_a_detector_that_can_bear_blemishes_resumes(detec
     assert "the pictures that follow have blemishes" in err
 
 
+def test_a_recording_that_begins_between_key_frames_says_so(detect):
+    with av.open(recording("a.ts")) as container:
+        start = [packet.pos for packet in container.demux()][5]
+    Path("a.ts").write_bytes(Path("a.ts").read_bytes()[start:])
+    assert "its first 15 frames lack a key frame" in detect("a.ts").err
+    assert column("a", "first_frame", "alarms.csv") == [FLASH - KEY_EVERY]
+
+
 def test_damage_at_the_end_keeps_its_rows(detect):
     assert "ended early" not in detect(spoil(recording("a.mp4"), 90, offset=0)).err
     assert unjudged("a")[-1] == N_FRAMES - 1
