@@ -79,6 +79,9 @@ def _best_suspects(
     numbers = np.concatenate([(trial.got or {})[stage].ravel() for trial in wrong])
     is_telling = level != BASIC or (numbers[np.isfinite(numbers)] % 1).any()
     needed = [stage] if is_telling else stages
+    # A second mistake may spoil a later output, but none can mend one that the first would spoil.
+    rights = [right_outputs(operation, t.case, t.got or {}, single) for t in wrong]
+    sound = set.intersection(*rights) if level == BASIC else set()
     alike = partial(_is_alike, operation, single)
 
     def explains(mistake: Function) -> bool:
@@ -86,7 +89,10 @@ def _best_suspects(
             return False
         found = [(trial, alike(mistake, trial, needed)) for trial in peers]
         disputed = [same for t, same in found if t.stage == stage or not alike(mistake, t, [stage])]
-        return _nearly_all(disputed, len(disputed), level)
+        return _nearly_all(disputed, len(disputed), level) and all(
+            _nearly_all((alike(mistake, trial, [name]) for trial in wrong), len(wrong), level)
+            for name in sound
+        )
 
     scores: dict[str, int] = {}
     evidence = (

@@ -24,7 +24,7 @@ def submissions():
         (SCALED + LOGS[LOGS.index("def hmm_best") :] if source is SCALED else SCALED + LOGS)
         .replace(source, source.replace(old, new))
         for source, old, new, names, _ in EDITS
-        if set(names.split()) & set(SET.split(","))
+        if source in (SCALED, LOGS) and set(names.split()) & set(SET.split(","))
     ]  # fmt: skip
     return [*islice(cycle(wrong), 36), *[SCALED + LOGS] * 22, SCALED + HANG, "import absent"]
 

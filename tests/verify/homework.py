@@ -57,6 +57,7 @@ def baum_welch_diagonal_step(pi, A, mu, var, seqs):
     m = g.T @ x / n
     return *new, m, np.einsum("tq,tqd->qd", g, (x[:, None] - m) ** 2) / n
 """
+PEAKS = SCALED.replace("np.exp(L)", "np.exp(L - L.max(axis=1, keepdims=True))")
 
 LOGS = """
 import numpy as np
@@ -159,6 +160,9 @@ EDITS = [
     (SCALED, "den[:, None]", "den", DISCRETE, "wrong axis"),
     (SCALED, "first += g[0]", "first = g[0]", DISCRETE, "last sequence alone"),
     (SCALED, "for t in range(len(x)): counts[:, x[t]] += g[t]", "counts[:, x] += g.T", DISCRETE, "counted once"),
+    (SCALED, "first += g[0]", "first += passes(pi, A, B)[1][0]", DISCRETE, "start is taken from α"),
+    (PEAKS, "1] * B[t + 1])", "1] * B[t])", "hmm_xi hmm_posterior", "ξ takes the emission"),
+    (PEAKS, "A @ (B[t + 1]", "A @ (B[t]", "hmm_beta hmm_posterior", "backward pass takes this"),
     (SCALED, "np.sqrt(var)", "var", DIAGONAL, "where a standard deviation belongs"),
     (SCALED, "None] - m)", "None] - mu)", DIAGONAL, "old means"),
     (SCALED, "** 2) / n", "** 2) / (n - 1)", DIAGONAL, "unbiased"),

@@ -38,6 +38,11 @@ SLIPS: Slips = {
     "a library's unbiased covariance: the divisor is N − 1, as in np.cov": [
         UNBIASED,
         UNBIASED | ALWAYS,
+        {
+            "centred": lambda x, centre: (
+                (x - x.mean(axis=0)) / np.sqrt(1 - 1 / len(x)) if centre else x
+            )
+        },
     ],
     "the mean is always removed": ALWAYS,
     **varying(

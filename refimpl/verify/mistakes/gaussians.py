@@ -133,6 +133,10 @@ DENSITY: Slips = {
         {"covariances": lambda c: c[:1] + 0 * c},
         {"covariances": lambda c: c[-1:] + 0 * c},
     ],
+    "log 2π is multiplied by the number of Gaussians or of points, not by D": [
+        {"logs": lambda logs, d, c: logs + (d.shape[2] - d.shape[0]) * LOG_2PI / 2},
+        {"logs": lambda logs, d, c: logs + (d.shape[2] - d.shape[1]) * LOG_2PI / 2},
+    ],
     "the mean is not subtracted": {"deviations": lambda m, x: x + 0 * m[:, None]},
     **varying(
         "constant",
@@ -243,6 +247,10 @@ LIKELIHOOD: Slips = {
             "the log-likelihood takes each point's best component, in place of the sum": (
                 lambda joint, logs: joint.max(axis=1).sum()
             ),
+            "the log-likelihood's loop stops a step early, and misses a point or a component": [
+                lambda joint, logs: total(joint)[:-1].sum(),
+                lambda joint, logs: total(joint[:, :-1]).sum(),
+            ],
             "the logarithm is taken inside the sum over components": [
                 lambda joint, logs: joint.sum(),
                 lambda joint, logs: (np.exp(joint - logs) * logs).sum(),
@@ -272,6 +280,9 @@ RESPONSIBILITIES = varying(
     "responsibilities",
     {
         "the responsibilities leave out the weights": lambda joint, logs: softmax(logs),
+        "each point is given wholly to its most probable Gaussian": lambda joint, _: hardened(
+            joint
+        ),
         "the responsibilities are not normalised": lambda joint, logs: np.exp(joint),
         "the responsibilities are normalised over the points, not over the components": [
             lambda joint, logs: softmax(joint.T).T,
@@ -317,6 +328,9 @@ MOMENTS: Slips = {
         {
             "the scatter has its weights squared: both of its factors are weighted": (
                 lambda r, d: scatter(r**2, d)
+            ),
+            "the sums for the variances stop a step early, and miss the last point": (
+                lambda r, d: scatter(r[:-1], d[:, :-1])
             ),
             "the scatter is not weighted": [
                 lambda r, d: scatter(r**0, d),

@@ -73,7 +73,8 @@ def of_likelihood(exact: Function) -> Mistakes:
 
     return (
         of_passes(pick, passes.SCALINGS, *FIRST_PASS, passes.NO_START, passes.SCORE_ALONE)
-        | of_passes(pick, [{}], passes.TOTAL, passes.FRAILTIES)
+        | of_passes(pick, [{}, passes.FROM_PEAKS], passes.TOTAL)
+        | of_passes(pick, [{}], passes.FRAILTIES)
         | padded(exact)
         | {
             f"{passes.LOST}; make the move by log-sum-exp too, not by a matrix product": [

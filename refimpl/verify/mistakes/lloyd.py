@@ -37,6 +37,7 @@ PARTS: Changes = {
 }
 MANHATTAN: Changes = {"distances": lambda d: abs(d).sum(axis=-1)}
 SUMMED_FIRST: Changes = {"distances": lambda d: d.sum(axis=-1) ** 2}
+SHORT: Changes = {"distances": lambda d: squares(d[..., :-1])}
 FARTHEST: Changes = {"nearest": lambda distances: distances.argmax(axis=1)}
 
 SLIPS: Slips = {
@@ -48,6 +49,10 @@ SLIPS: Slips = {
     "the differences are summed before they are squared": [
         SUMMED_FIRST,
         SUMMED_FIRST | {"inertia": lambda own, d: (own.sum(axis=1) ** 2).sum()},
+    ],
+    "the distance leaves out the last feature": [
+        SHORT,
+        SHORT | {"inertia": lambda own, d: squares(own[:, :-1]).sum()},
     ],
     "each point takes the farthest centre: argmax in place of argmin": FARTHEST,
     "the search for the nearest centre misses the last one": (
@@ -91,6 +96,9 @@ SLIPS: Slips = {
             ],
             "the mean is taken over the features too: its axis is missing": (
                 lambda r, x, old: (r.T @ x / sizes(r)).mean(axis=1, keepdims=True)
+            ),
+            "the sums for the centres stop a step early, and miss the last point": (
+                lambda r, x, old: r[:-1].T @ x[:-1] / sizes(r[:-1])
             ),
             "the median in place of the mean": lambda r, x, old: np.array(
                 [np.median(x[k > 0] if k.any() else x, axis=0) for k in r.T]

@@ -99,8 +99,15 @@ UNSCALED: Changes = {
 FROM_PEAKS: Changes = {"peaks": lambda e: e.max(axis=1, keepdims=True)}
 EACH_GAMMA: Changes = {"normalise_gamma": lambda gamma, _: over(gamma, 1)}
 EACH_XI: Changes = {"normalise_xi": lambda xi, *_: over(xi, (1, 2))}
-SCALINGS = [{}, UNSCALED]
-STYLES = [*SCALINGS, EACH_GAMMA, EACH_XI, EACH_GAMMA | EACH_XI, EACH_XI | {"gamma": from_xi}]
+SCALINGS = [{}, FROM_PEAKS, UNSCALED]
+STYLES = [
+    *SCALINGS,
+    EACH_GAMMA,
+    EACH_GAMMA | FROM_PEAKS,
+    EACH_XI,
+    EACH_GAMMA | EACH_XI,
+    EACH_XI | {"gamma": from_xi},
+]
 
 
 UNLOGGED = varying(
@@ -391,14 +398,15 @@ def independent(alpha: Array, a: Array | float, beta: Array) -> Array:
     return pairs(gamma[:-1], a, gamma[1:])
 
 
+THIS_BETA: Changes = {"xi": lambda alpha, a, b, beta: pairs(alpha[:-1], a, b[1:] * beta[:-1])}
+THIS_SCALE: Changes = {"normalise_xi": lambda xi, c, evidence: xi / c[:-1, None, None] / evidence}
 XI: Slips = {
+    "ξ takes β from the wrong frame: β_t in place of β_t+1": [THIS_BETA, THIS_BETA | THIS_SCALE],
+    "ξ is divided by the wrong frame's scale: c_t in place of c_t+1": THIS_SCALE,
     "ξ takes the emission of the wrong frame: b_t in place of b_t+1": THIS_FRAME,
     **varying(
         "xi",
         {
-            "ξ takes β from the wrong frame: β_t in place of β_t+1": (
-                lambda alpha, a, b, beta: pairs(alpha[:-1], a, b[1:] * beta[:-1])
-            ),
             "ξ takes both the emission and β from the wrong frame: t in place of t + 1": (
                 lambda alpha, a, b, beta: pairs(alpha[:-1], a, b[:-1] * beta[:-1])
             ),
@@ -445,9 +453,6 @@ XI: Slips = {
         {
             "ξ is not normalised: it lacks the division by the likelihood, or by c_t+1": (
                 lambda xi, c, evidence: xi
-            ),
-            "ξ is divided by the wrong frame's scale: c_t in place of c_t+1": (
-                lambda xi, c, evidence: xi / c[:-1, None, None] / evidence
             ),
             "ξ is normalised row by row or column by column, not over all pairs of states": [
                 lambda xi, *_: over(xi, 2),

@@ -31,8 +31,12 @@ def one_round(p: Parts, start: Array, transition: Array, *rest: Any) -> Outputs:
     sequences = p.sequences(given)
     found = [passes.both(p, start, transition, p.emit(p, x, *emissions)) for x in sequences]
     g, m = [each.gamma for each in found], [p.moves(each.xi) for each in found]
-    refit = p.across(lambda r, x: p.refit(p, r, x, *emissions), p.counted(g), sequences)
-    new = p.start(g), p.transition(g, m), *refit
+    refit = p.across(
+        lambda r, x: p.refit(p, r, x, *emissions),
+        p.counted([p.for_emissions(each) for each in found]),
+        sequences,
+    )
+    new = p.start([p.for_start(each) for each in found]), p.transition(g, m), *refit
     if p.scored_afterwards:
         return one_round(Parts(**vars(p) | {"scored_afterwards": False}), *new, given)[0], *new
     return p.summed([each.log_likelihood for each in found], g), *new
@@ -104,6 +108,8 @@ PARTS: Changes = {
     "summed": lambda scores, g: np.sum(scores),
     "start": lambda g: np.mean([gamma[0] for gamma in g], axis=0),
     "transition": lambda g, m: np.sum(m, axis=0) / visits(g, np.s_[:-1])[:, None],
+    "for_start": lambda found: found.gamma,
+    "for_emissions": lambda found: found.gamma,
     "counted": lambda g: g,
     "across": lambda refit, g, sequences: refit(np.concatenate(g), np.concatenate(sequences)),
     "symbols": lambda x: x,
@@ -132,6 +138,10 @@ JOINED: Slips = {
 UPDATES: Slips = {
     **JOINED,
     **gaussians.AFTERWARDS,
+    "the start is taken from α, not from γ": {"for_start": lambda found: over(found.alpha, 1)},
+    "the emissions are weighted by α, not by γ": {
+        "for_emissions": lambda found: over(found.alpha, 1)
+    },
     **varying(
         "sequences",
         {
@@ -308,7 +318,8 @@ def mistakes(emit: Callable[..., Array], refit: Callable[..., Outputs], own: Sli
     return (
         made(one_round, parts, first_half, passes.SCALINGS)
         | made(one_round, parts, second_half, STYLES)
-        | made(one_round, parts, {**passes.TOTAL, **UPDATES, **own, **passes.NO_SCALE})
+        | made(one_round, parts, {**UPDATES, **own, **passes.NO_SCALE})
+        | made(one_round, parts, passes.TOTAL, [{}, passes.FROM_PEAKS])
         | made(short_divisor, parts, {SHORT_DIVISOR: {}})
     )
 

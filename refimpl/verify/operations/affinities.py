@@ -135,6 +135,11 @@ OPERATIONS = [
                 locally_scaled_affinity(d, k) + np.eye(len(d))
             ),
             "an item counts as its own neighbour": lambda d, k: locally_scaled_affinity(d, k - 1),
+            "the neighbour's rank is one too high": lambda d, k: locally_scaled_affinity(d, k + 1),
+            "the distance is not squared": lambda d, k: locally_scaled_affinity(d, k) ** (1 / d),
+            "one item's scale is used twice: σ_i² in place of σ_i σ_j": (
+                lambda d, k: np.exp(-((d / np.sort(d)[:, [k]]) ** 2)) - np.eye(len(d))
+            ),
             "the exponent has a factor of ½": lambda d, k: np.sqrt(locally_scaled_affinity(d, k)),
         },
     ),
@@ -144,9 +149,15 @@ OPERATIONS = [
         {"normalised": "(N, N) S̄"},
         normalising_cases,
         {
-            "L⁻¹ S, the random walk's normalisation": lambda s: s / s.sum(axis=1, keepdims=True),
+            "L⁻¹ S, the random walk's normalisation": lambda s: (
+                s / abs(s.sum(axis=1, keepdims=True))
+            ),
             "the Laplacian, I − S̄": lambda s: np.eye(len(s)) - normalised_affinity(s),
             "the square roots are left out": lambda s: s / np.outer(s.sum(axis=1), s.sum(axis=1)),
+            "L^½ in place of L^-½": lambda s: s * np.sqrt(abs(np.outer(*2 * [s.sum(axis=1)]))),
+            "S is scaled on one side only": lambda s: (
+                s / np.sqrt(abs(s.sum(axis=1, keepdims=True)))
+            ),
             "the root of a negative sum": lambda s: s / np.outer(*2 * [np.sqrt(s.sum(axis=1))]),
         },
     ),

@@ -116,6 +116,7 @@ OPERATIONS = [
         {
             "the maximum is taken before squaring": lambda z: (z.T**2 / z.max(axis=1) ** 2).sum(),
             "the maximum is taken down the columns": lambda z: rotation_cost(z.T),
+            "the entries are not squared": lambda z: rotation_cost(np.sqrt(abs(z))),
             "the mean over rows in place of the sum": lambda z: rotation_cost(z) / len(z),
         },
     ),

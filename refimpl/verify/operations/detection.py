@@ -8,7 +8,7 @@ from refimpl.behaviour.online import Accumulation
 from refimpl.crowd.local_analysis import edge_filter
 from refimpl.learning import hmm
 from refimpl.learning.probability import bayes
-from refimpl.verify.definition import EXTREME, LONG, Case, Operation
+from refimpl.verify.definition import EXTREME, LONG, Case, Function, Operation
 from refimpl.verify.operations import drawing
 from refimpl.verify.operations.affinities import MODELS, drawn_models, stacked
 
@@ -117,6 +117,14 @@ def best_class_alone(shares: Array, *arguments: Array) -> Array:
     return (np.log(shares)[:, None] + logs).max(axis=0) / t
 
 
+def divided_by(divisor: Function) -> Function:
+    def mistake(*given: Array) -> Array:
+        t = np.arange(1, len(given[-1]) + 1)
+        return composite_log_likelihood(*given) * t / divisor(t)
+
+    return mistake
+
+
 def window_means(width: int, likelihoods: Array, before: slice, after: slice) -> Array:
     windows = np.lib.stride_tricks.sliding_window_view(likelihoods, width + 1)
     return windows[:, before].mean(axis=1) - windows[:, after].mean(axis=1)
@@ -135,6 +143,10 @@ OPERATIONS = [
             "the logarithm is not divided by t": (
                 lambda *given: composite_log_likelihood(*given) * np.arange(1, len(given[-1]) + 1)
             ),
+            "the logarithm is divided by the whole length T, or by t + 1, not by t": [
+                divided_by(lambda t: t[-1]),
+                divided_by(lambda t: t + 1),
+            ],
             "the best class in place of the sum over classes": best_class_alone,
         },
         shortens=True,
@@ -146,6 +158,12 @@ OPERATIONS = [
         measure_cases,
         {
             "α and 1 − α are swapped": lambda rate, levels: anomaly_measure(1 - rate, levels),
+            "the change has the wrong sign: l_t-1 − l_t": (
+                lambda rate, levels: anomaly_measure(rate, 2 * levels[0] - levels)
+            ),
+            "Q_t-1 is not faded by 1 − α": lambda rate, levels: (
+                levels[0] + rate * (levels - levels[0])
+            ),
             "Q_1 is 0": lambda rate, levels: anomaly_measure(rate, levels - levels[0]),
             "l_t is averaged, in place of its change": (
                 lambda rate, levels: anomaly_measure(rate, levels.cumsum())
@@ -165,6 +183,9 @@ OPERATIONS = [
             "the others are weighted equally": (
                 lambda shares, logs: log_likelihood_ratios(shares**0 / len(shares), logs)
             ),
+            "class k is counted among the others": (
+                lambda shares, logs: logs - np.logaddexp.reduce(np.log(shares) + logs)
+            ),
             "the ratio in place of its logarithm": (
                 lambda shares, logs: np.exp(log_likelihood_ratios(shares, logs))
             ),
@@ -181,6 +202,9 @@ OPERATIONS = [
             ),
             "frame t is counted in the second half": (
                 lambda w, logs: edge_filter_response(w, logs[::-1])[::-1]
+            ),
+            "the first half has W/2 + 1 terms, but is divided by W/2": lambda w, logs: abs(
+                np.correlate(logs, np.repeat([2 / w, -2 / w], [w // 2 + 1, w // 2]))
             ),
             "frame t is counted in neither half": (
                 lambda w, logs: abs(window_means(w, logs, np.s_[: w // 2], np.s_[w // 2 + 1 :]))

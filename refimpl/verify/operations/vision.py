@@ -1,11 +1,13 @@
 """Operations on pictures: the background, change history, blobs, block medians and flow."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy import ndimage
 
 from refimpl.arrays import Array, Mask
-from refimpl.verify.definition import Answer, Arguments, Equivalence, Operation
+from refimpl.verify.definition import Answer, Arguments, Equivalence, Function, Operation
 from refimpl.verify.mistakes import background as mistaken
 from refimpl.verify.operations import pictures
 from refimpl.vision import background
@@ -101,10 +103,27 @@ def box_too_small(mask: Mask, history: Array) -> Array:
     return features
 
 
-def block_mean(flow: Array, block: int) -> Array:
-    rows, columns = len(flow) // block, flow.shape[1] // block
-    tiles = flow[: rows * block, : columns * block].reshape(rows, block, columns, block, 2)
-    return tiles.mean(axis=(1, 3))
+def four_connected(mask: Mask, history: Array) -> Array:
+    labels, n_blobs = ndimage.label(mask)
+    rows = [blob_features(labels == label, history) for label in range(1, n_blobs + 1)]
+    return np.concatenate([np.empty((0, 7)), *rows])
+
+
+def weighted_centroid(mask: Mask, history: Array) -> Array:
+    features = blob_features(mask, history)
+    features[:, :2] += features[:, 5:]
+    return features
+
+
+def by_block(summary: Function) -> Function:
+    """A mistake that gives something else than the median of each block's (pixels, 2) flow."""
+
+    def mistake(flow: Array, block: int) -> Array:
+        rows, columns = len(flow) // block, flow.shape[1] // block
+        tiles = flow[: rows * block, : columns * block].reshape(rows, block, columns, block, 2)
+        return summary(tiles.swapaxes(1, 2).reshape(rows, columns, -1, 2), axis=2)
+
+    return mistake
 
 
 COMPONENTS = {"weights": "(K, H, W) w", "means": "(K, H, W) μ", "variances": "(K, H, W) σ²"}
@@ -136,6 +155,12 @@ OPERATIONS = [
             "ς and τ are taken as the steps, in place of 255/ς and 255/τ": (
                 lambda p, mask, up, down: update_history(p, mask, 255 / up, 255 / down)
             ),
+            "P is not kept from falling below 0": (
+                lambda p, mask, up, down: np.minimum(p + np.where(mask, 255 / up, -255 / down), 255)
+            ),
+            "P is not kept from rising above 255": (
+                lambda p, mask, up, down: np.maximum(p + np.where(mask, 255 / up, -255 / down), 0)
+            ),
             "P jumps to 255, as in a motion history image": (
                 lambda p, mask, _, down: update_history(p, mask, 1, down)
             ),
@@ -149,6 +174,11 @@ OPERATIONS = [
         {
             "x and y are swapped": lambda mask, p: blob_features(mask.T, p.T),
             "the box's size is max − min, without the + 1": box_too_small,
+            "pixels that touch only at a corner are kept apart: 4-connected, not 8": four_connected,
+            "the centroid is weighted by the history": weighted_centroid,
+            "the box's width and height are swapped": (
+                lambda mask, p: blob_features(mask, p)[:, [0, 1, 3, 2, 4, 5, 6]]
+            ),
             "pixels count from 1": lambda mask, p: blob_features(mask, p) + (np.arange(7) < 2),
         },
         Equivalence("The blobs may come in any order.", reorder_blobs),
@@ -158,7 +188,13 @@ OPERATIONS = [
         {"flow": "(H, W, 2) as (u, v)", "block": "an integer: the side of a block"},
         {"medians": "(H // block, W // block, 2)"},
         pictures.median_cases,
-        {"the mean in place of the median": block_mean},
+        {
+            "the mean in place of the median": by_block(np.mean),
+            "of an even count, one of the middle two is taken, not their mean": [
+                by_block(partial(np.quantile, q=0.5, method=method))
+                for method in ("lower", "higher")
+            ],
+        },
     ),
     Operation(
         optical_flow,
