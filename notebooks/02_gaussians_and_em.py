@@ -257,8 +257,9 @@ there. EM needs no step size, and a fall in $\ell$ always means a bug.
 
 The library's two steps are the same formulas on whole arrays. The E-step stays in logarithms, since
 far from every component the densities themselves round to 0 and the naive code divides 0 by 0;
-`bayes` normalises safely. `moments` returns each component's mass, mean and **scatter**, which is
-the sum in the formula for $\Sigma_k$. The `prior` is explained below, and does nothing yet.
+`bayes` normalises safely. The M-step is the three formulas, with a matrix product `@` for each sum
+over the points; `.mT` transposes. `divide` is plain division, except that a component with no points
+keeps its old values. The `prior` is explained below, and does nothing yet.
 """
 
 # %%
@@ -299,8 +300,8 @@ matter: the walkway's ellipse stretches along it and wins back the end that k-me
 ## Do the two agree?
 
 Check the first five rounds against the plain loops. And since `steps` never ends, meet
-`em.converge`, which listens to it until a round gains less than a tolerance, and says whether that
-happened or it ran out of rounds.
+`em.converge`, which takes steps until a round gains less than a tolerance, and says whether that
+happened or it ran out of rounds. Its `history` holds the objective after each round.
 """
 
 # %%
@@ -310,7 +311,7 @@ for before, following in pairwise(rounds[:6]):
         assert np.allclose(getattr(slow, name), getattr(following.model, name), rtol=0, atol=1e-10)
 
 for limit in (3, 200):
-    [fit] = em.converge(gmm.steps(first, points, MAXIMUM_LIKELIHOOD), 1e-3, max_iterations=limit)
+    fit = em.converge(gmm.steps(first, points, MAXIMUM_LIKELIHOOD), 1e-3, max_iterations=limit)
     print(f"{fit.stop_reason} after {fit.n_iterations} rounds, at ℓ = {fit.log_likelihood:.1f}")
 
 # %% [markdown]
@@ -362,7 +363,7 @@ starts = [
     for _ in range(30)
 ]
 gentle = Prior(floor=prior.variance_floor(points))
-fits = em.converge(gmm.steps(gmm.GMM.stack(starts), points, gentle), 1e-3, 200)
+fits = [em.converge(gmm.steps(start, points, gentle), 1e-3, 200) for start in starts]
 fits.sort(key=lambda fit: round(fit.log_likelihood))
 best = [fit for fit in fits if fit.log_likelihood > fits[-1].log_likelihood - 1]
 print(f"{len(best)} of {len(fits)} starts reach the best fit.")
@@ -402,7 +403,7 @@ for k, step in enumerate(islice(gmm.steps(pair, stray, MAXIMUM_LIKELIHOOD), 8)):
 
 remedies = {"floor": Prior(floor=0.05), "shrinkage": Prior(strength=2, variance=1.0)}
 for name, remedy in remedies.items():
-    [fit] = em.converge(gmm.steps(pair, stray, remedy), 1e-6, 200)
+    fit = em.converge(gmm.steps(pair, stray, remedy), 1e-6, 200)
     print(f"with {name}: variance {fit.model.covariances[1, 0]:.2f}")
 
 # %% [markdown]

@@ -39,7 +39,7 @@ ones that it has never seen.
 
 # %%
 points, fresh = sightings(150, seed=0)[0], sightings(5000, seed=1)[0]
-selection = gmm.select_by_bic(points, max_components=8, seed=0)
+selection = gmm.select_by_bic(points, max_components=8, seed=0, finish_losers=True)
 sizes = np.arange(1, 9)
 seen = np.array([fit.log_likelihood for fit in selection.fits]) / len(points)
 unseen = np.array([gmm.e_step(fit.model, fresh)[1].mean() for fit in selection.fits])
@@ -209,7 +209,8 @@ $\ell$ by 15 nats to pay for them.
 
 ## Back to the question
 
-`gmm.select_by_bic` fits each $K$ in turn and keeps the lowest BIC. Step through its candidates. One
+`gmm.select_by_bic` fits each $K$ and keeps the lowest BIC. It normally abandons EM on a size that
+can no longer win; we asked it to `finish_losers`, so as to see them. Step through its candidates. One
 panel shows the fit, with an ellipse at two deviations round each component. The other shows the
 misfit $-\ell$, and the BIC, which is the misfit plus the charge.
 """

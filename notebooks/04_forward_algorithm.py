@@ -25,8 +25,8 @@ from scipy.stats import norm
 from checks import forward_algorithm as checks
 from course.showing import quoted, show_source, step_through
 from course.story import DOOR, STATES, door_clip
-from refimpl.learning import batches, chunks, filtering, forward, hmm, log_space, pairs, probability
-from refimpl.learning.forward_backward import forward_backward
+from refimpl.learning import forward_backward as fb
+from refimpl.learning import hmm
 from refimpl.plots import charts, style, trellis
 
 np.set_printoptions(precision=4, suppress=True)
@@ -139,7 +139,7 @@ By hand, with *empty* first in each pair:
 
 Each frame costs $Q^2$ multiplications for the moves, so 100 frames of three states cost about 900.
 
-### Beliefs in place of α
+### Scaling
 
 The $\alpha_t$ shrink at every frame, and we shall see that they soon become too small for a
 computer. The library therefore divides each by its sum. The result has a meaning of its own: by the
@@ -161,25 +161,26 @@ likelihood back together from the evidences:
 
 $$ p(x_{1:T}) = c_1 c_2 \cdots c_T, \qquad \log p(x_{1:T}) = \sum_t \log c_t. $$
 
-Here is the library's code. The `...` in a shape stands for any leading axes, and you can ignore it
-for now: for one sequence, `predict_step` is just `filtered @ transition`.
+Here is the library's function, whole. Every likelihood in this course, and in both detectors, comes
+from this loop. It goes on calling the scaled value `alpha`. The `...` lets it take many sequences at
+once, and you can ignore that for now.
 """
 
 # %%
-show_source(filtering.filter_step, filtering.predict_step, filtering.forward_steps)
+show_source(fb.forward)
 
 # %% [markdown]
 r"""
-`forward_steps` is a generator: it yields one belief per frame, as a live camera needs, and
-`collect` gathers them into arrays. We can recover the $\alpha_t$ from it by multiplying the
-evidences back in. The picture is called a **trellis**. It has a node for each state at each frame,
+Multiplying the evidences back in recovers the unscaled $\alpha_t$. `fb.tables` does that, for
+checking work done by hand. The picture is called a **trellis**. It has a node for each state at each frame,
 and every route from left to right is a path. The nodes hold $\alpha_t(j)$, and the heavy lines are
 the moves that the step has just summed.
 """
 
 # %%
-beliefs = filtering.collect(filtering.forward_steps(start, transition, likelihoods))
-alphas = beliefs.filtered * beliefs.evidence.cumprod(axis=0)
+filtered, c = fb.forward(start, transition, likelihoods)
+alphas = filtered * c.cumprod(axis=0)
+assert np.allclose(alphas, fb.tables(start, transition, likelihoods).alpha)
 
 
 def draw_alphas(t, axes):
@@ -237,7 +238,8 @@ the filtered belief, which is proportional to the product of the other two.
 """
 
 # %%
-steps = list(filtering.forward_steps(DOOR.start, DOOR.transition, door_likelihoods))
+filtered, c = fb.forward(DOOR.start, DOOR.transition, door_likelihoods)
+predicted = np.vstack([DOOR.start, filtered[:-1] @ DOOR.transition])
 arrival = int(np.argmax(truth == 1)) + 1  # the first frame with someone walking
 pause = int(np.argmax(truth == 2)) + 1  # and the first at the reader
 
@@ -245,13 +247,13 @@ pause = int(np.argmax(truth == 2)) + 1  # and the first at the reader
 def draw_step(t, above, below):
     trellis.draw_scores(above, scores[:t], truth[:t], title=f"frame {t}", xlabel="frame")
     above.set(xlim=(0, max(t, 30) + 1), ylim=(-1, 12), ylabel="motion score")
-    belief, likelihood = steps[t - 1], door_likelihoods[t - 1]
+    likelihood = door_likelihoods[t - 1]
     bars = {
-        "predicted": belief.predicted,
+        "predicted": predicted[t - 1],
         "likelihood": likelihood / likelihood.sum(),
-        "filtered": belief.filtered,
+        "filtered": filtered[t - 1],
     }
-    title = f"evidence {belief.evidence[0]:.3f}"
+    title = f"evidence {c[t - 1, 0]:.3f}"
     names = ["empty", "walking", "reader"]
     charts.draw_bars(below, names, bars, title=title, ylim=(0, 1), ylabel="probability")
 
@@ -259,9 +261,9 @@ def draw_step(t, above, below):
 shown = [arrival - 1, arrival, pause, pause + 2]
 step_through(draw_step, range(1, 81), shown, name="frame", panels=2, size=(2.4, 2.1))
 
-assert steps[arrival - 1].predicted.argmax() == 0 and steps[arrival - 1].filtered.argmax() == 1
-assert steps[arrival - 1].evidence < steps[arrival - 2].evidence
-assert steps[pause + 1].filtered.argmax() == 2
+assert predicted[arrival - 1].argmax() == 0 and filtered[arrival - 1].argmax() == 1
+assert c[arrival - 1] < c[arrival - 2]
+assert filtered[pause + 1].argmax() == 2
 
 # %% [markdown]
 r"""
@@ -274,7 +276,7 @@ has settled. A belief changes at once on strong evidence, and over several frame
 ## Do the two agree?
 
 One example can agree by luck, and a symmetric one hides a transposed matrix. So compare the
-definition with the library's front door, `forward_backward`, on many lopsided random models. It
+definition with the library's public call, `forward_backward`, on many lopsided random models. It
 takes the *logarithms* of the likelihoods, for a reason that we shall meet below.
 """
 
@@ -284,7 +286,7 @@ for _ in range(100):
     n_states, n_frames = rng.integers(1, 4), rng.integers(1, 7)
     chain = rng.dirichlet(np.ones(n_states)), rng.dirichlet(np.ones(n_states), n_states)
     table = rng.random((n_frames, n_states))
-    fast = forward_backward(*chain, np.log(table)).log_likelihood
+    fast = fb.forward_backward(*chain, np.log(table)).log_likelihood
     assert abs(fast - np.log(sum_over_paths(*chain, table))) < 1e-12
 print("All 100 agree to 12 decimal places.")
 
@@ -328,15 +330,14 @@ the unscaled $\alpha_t$ add up to, with the sum of their logarithms.
 # %%
 long_scores, _ = door_clip(800, seed=1)
 long_table = np.exp(hmm.log_emissions(DOOR, long_scores))
-plain = filtering.collect(filtering.forward_steps(DOOR.start, DOOR.transition, long_table))
-evidence = plain.evidence[:, 0]
+evidence = fb.forward(DOOR.start, DOOR.transition, long_table)[1][:, 0]
 lost_at = int(np.argmax(evidence.cumprod() == 0)) + 1
 print(f"The product is exactly 0 from frame {lost_at} on.")
 
 figure, axes = style.new_figure(size=(6.5, 2.6))
 curves = {
     "sum of the logarithms": np.log(evidence).cumsum(),
-    "logarithm of the product": probability.log(evidence.cumprod()),
+    "logarithm of the product": fb.log(evidence.cumprod()),
 }
 charts.draw_lines(axes, np.arange(1, 801), curves, xlabel="frame", ylabel="log-likelihood so far")
 axes.axvline(lost_at, color=style.GREY, linewidth=0.8)
@@ -357,10 +358,10 @@ logarithm back to the log-likelihood afterwards.
 """
 
 # %%
-show_source(probability.exp_from_peak)
+show_source(fb.relative_to_peak)
 
 logs = hmm.log_emissions(DOOR, np.array([[100.0]]))[0]
-relative, peak = probability.exp_from_peak(logs)
+relative = np.exp(fb.relative_to_peak(logs)[0])
 print("log-densities:       ", logs.round())
 print("densities:           ", np.exp(logs))
 print("relative to the peak:", relative)
@@ -381,76 +382,71 @@ story is overwhelmingly better. But at frame 2 it trails by that much, and scali
 # %%
 latch = np.array([1.0, 0.0]), np.array([[0.5, 0.5], [0.0, 1.0]])
 logs = norm.logpdf(np.array([[0], [50], [0], [0]]), loc=[0, 50])
-relative, _ = probability.exp_from_peak(logs)
+relative = np.exp(fb.relative_to_peak(logs)[0])
 
-scaled = list(filtering.forward_steps(*latch, relative[:2]))
-print("scaled belief at frame 2:", scaled[1].filtered)
-in_logs = list(log_space.forward_steps(*map(probability.log, latch), logs))
-print("its logarithm, kept as such:", in_logs[1].filtered.round(1))
-print("belief at frame 4, from logarithms:", np.exp(in_logs[3].filtered))
+scaled, _ = fb.forward(*latch, relative[:2])
+print("scaled belief at frame 2:", scaled[1])
+log_alpha, log_c = fb.log_forward(*map(fb.log, latch), logs)
+print("its logarithm, kept as such:", log_alpha[1].round(1))
+print("belief at frame 4, from logarithms:", np.exp(log_alpha[3]))
 
-right_answer = forward_backward(*latch, logs).log_likelihood
-assert np.isclose(right_answer, sum(belief.evidence[0] for belief in in_logs))
+right_answer = fb.forward_backward(*latch, logs).log_likelihood
+assert np.isclose(right_answer, log_c.sum())
 quoted(right_answer, "−1255.76")
 quoted(logs[1, 1] - logs[1, 0], "1,250")
 
 # %% [markdown]
 r"""
-The scaled pass has lost state 0 for good, and would divide 0 by 0 at frame 3. The module
-`log_space` keeps *every* probability as a logarithm. Products become sums, and a sum becomes
-`log_sum_exp`, which finds $\log \sum_j e^{a_j}$ without leaving the safe range. It recovers the
-right story and its log-likelihood, −1255.76. Compare it with the scaled code, line by line:
+The scaled pass has lost state 0 for good, and would divide 0 by 0 at frame 3. `log_forward` keeps
+*every* probability as a logarithm. Products become sums, and a sum becomes `log_sum_exp`, which
+finds $\log \sum_j e^{a_j}$ without leaving the safe range. It recovers the right story and its
+log-likelihood, −1255.76. Compare it with `forward`, line by line:
 """
 
 # %%
-show_source(log_space.filter_step, log_space.predict_step)
+show_source(fb.log_forward)
 
 # %% [markdown]
 r"""
-Logarithms are slower, so `forward_backward` uses them only when a move or an observation is
+Logarithms are slower, so `forward_backward` uses them only when a start, a move or a frame is
 impossible, or all but so. You never have to choose.
 
 ## Making it fast
 
 You can skip this section at a first reading. With three states, a step is so little arithmetic that
 nearly all its time goes on Python's overhead. The way to be fast is to take *fewer, larger* steps,
-and that is what the `...` axes are for. Give `forward_steps` the likelihoods of many sequences at
-once, and they all advance together. `batches.pack` groups sequences of similar length and pads the
-shorter ones; a padded frame counts towards no total.
+and that is what the `...` is for. Give `forward` the likelihoods of many sequences, as an array of
+shape $(T, \text{sequences}, Q)$, and they all advance together.
 
-A single sequence has no companions, but there are two ways to find it some. Both are exact, and
-`forward.filter_all` chooses between them and the plain loop. Both take the start as a factor of the
-first frame's likelihoods, so that the pass can begin with a prediction of 1 for every state.
-
-**Pairs.** Apart from its scale, a step multiplies the belief by the matrix with entries
-$A_{ij} \, b_j(x_t)$. Matrices may be multiplied in any grouping. So multiply neighbours together,
-all at once, and the problem is half as long. Its answer is every second belief, and one more
-product fills in the others. Halving again and again takes about $\log_2 T$ rounds. Nothing here
-depends on what "sum" and "times" mean, so the same function serves log space and, in the next
-chapter, Viterbi. The price is $Q^3$ multiplications a frame in place of $Q^2$.
+One long sequence has no companions, but it can be cut into windows that keep each other company. The
+snag is that a window's first belief depends on the window before. But a filter forgets. Here is the
+same clip, filtered once from the start and once from a wrong guess at frame 400.
 """
 
 # %%
-for batch in batches.pack([door_clip(n, seed=n)[0] for n in (300, 20, 280, 25, 30)]):
-    print("a batch of shape", batch.frames.shape, "holds clips", batch.members)
+whole, _ = fb.forward(DOOR.start, DOOR.transition, long_table)
+guessed, _ = fb.forward(np.full(3, 1 / 3), DOOR.transition, long_table[400:])
+differences = np.abs(guessed - whole[400:]).max(axis=1)
 
-show_source(pairs.fill)
-paired = pairs.forward(plain.filtered[0], DOOR.transition, long_table, forward.SCALED)
-assert np.allclose(paired, plain.filtered, rtol=0, atol=1e-12)
+figure, axes = style.new_figure(size=(6.5, 2.4))
+labels = {"xlabel": "frames since the guess", "ylabel": "largest difference", "yscale": "log"}
+charts.draw_lines(axes, np.arange(1, 41), {"": np.maximum(differences[:40], 1e-15)}, **labels)
+assert differences[40:].max() < 1e-12
+figure
 
 # %% [markdown]
 r"""
-**Chunks.** A long sequence can be cut into about $\sqrt{T}$ chunks that run side by side, at the
-plain $Q^2$ a frame. The snag is that a chunk's first belief depends on the chunk before. But a
-filter forgets: after some dozens of frames its belief no longer depends on how it began. So `chunks`
-runs every chunk from a guess, and then again from where the chunk before it ended, until the two
-runs agree.
+Within 40 frames the guess has left no trace. So each window can start a margin early, and keep only
+what follows. The `hmm` calls do this, in the package `refimpl.learning.batching`. They check that
+neighbouring windows agree where they meet. If the chain forgets too slowly, they run each window
+once from every state, and join the results exactly. Either way the function that runs is the
+`forward` above, which knows nothing of all this.
 """
 
 # %%
-print("800 frames as (frames per chunk, chunks, states):", chunks.cut(long_table).shape)
-scaled_table, _ = forward.scale(np.log(DOOR.start), np.log(long_table))
-assert np.allclose(chunks.forward(DOOR.transition, scaled_table), plain.filtered, atol=1e-12)
+long_clip, _ = door_clip(20_000, seed=2)
+in_one_pass = fb.forward_backward(DOOR.start, DOOR.transition, hmm.log_emissions(DOOR, long_clip))
+assert np.isclose(hmm.log_likelihood(DOOR, [long_clip])[0], in_one_pass.log_likelihood, rtol=1e-12)
 
 # %% [markdown]
 r"""
@@ -476,7 +472,7 @@ checks.belief_after_gap(belief_after_gap)
 # %% [markdown]
 r"""
 **2. Find the surprise.** Return the index, from 0, of the frame that was least probable given the
-frames before it. You may call anything in `filtering`.
+frames before it. You may call `fb.forward`.
 """
 
 

@@ -21,8 +21,9 @@ import numpy as np
 from checks import smoothing_and_viterbi as checks
 from course.showing import quoted, show_source, step_through
 from course.story import DOOR, STATES, door_clip
-from refimpl.learning import filtering, hmm, viterbi
-from refimpl.learning.forward_backward import forward_backward, scaled_posterior
+from refimpl.learning import forward_backward as fb
+from refimpl.learning import hmm, viterbi
+from refimpl.learning.forward_backward import forward_backward
 from refimpl.plots import charts, style, trellis
 
 np.set_printoptions(precision=4, suppress=True)
@@ -100,70 +101,74 @@ The two passes together are the **forward-backward algorithm**. For frame 2, wit
 
 Hindsight has more than doubled the chance that someone was there.
 
-### The backward pass is the forward pass
-
-Like $\alpha$, $\beta$ underflows and must be scaled. The library needs no new code for that. Let
-$\text{ahead}_t(j)$ be proportional to $b_j(x_t) \beta_t(j)$, the chance of this frame and all later
-ones. Multiply the recursion for $\beta$ by $b_i(x_t)$:
-
-$$ \text{ahead}_t(i) \propto \Big[ \sum_j A_{ij} \, \text{ahead}_{t+1}(j) \Big] \, b_i(x_t). $$
-
-The sign $\propto$ means equal but for a factor that is the same for every state. This is *predict*
-and then *filter*, with the frames reversed and $A$ transposed. Since $\text{ahead}_t$ already holds
-frame $t$, it is paired with the *prediction*, which does not, so that the frame is counted once:
-$\gamma_t \propto \text{predicted}_t \times \text{ahead}_t$.
-
-Step through the pass from the end. The nodes hold `ahead`, and the heavy lines are the moves
-summed.
+Step through the backward pass, from the end. The nodes hold $\beta$, and the heavy lines are the
+moves that the step has just summed. `fb.tables` gives $\alpha$, $\beta$ and $\gamma$ unscaled, as
+you would get them by hand.
 """
 
 # %%
-past = filtering.collect(filtering.forward_steps(start, transition, likelihoods))
-backward = filtering.forward_steps(np.ones(2), transition.T, likelihoods[::-1])
-ahead = np.array([belief.filtered for belief in backward])[::-1]
+by_hand = fb.tables(start, transition, likelihoods)
 
 
-def draw_ahead(done, axes):
+def draw_betas(done, axes):
     t = 3 - done  # the index of the frame just reached
-    known = np.where(np.arange(3)[:, None] >= t, ahead, np.nan)
+    known = np.where(np.arange(3)[:, None] >= t, by_hand.beta, np.nan)
     links = list(product([t + 1], range(2), range(2)))
-    trellis.draw_trellis(axes, known, NAMES, SIGHTS, links, f"ahead, back to frame {t + 1}")
+    trellis.draw_trellis(axes, known, NAMES, SIGHTS, links, f"β, back to frame {t + 1}")
 
 
-step_through(draw_ahead, [1, 2, 3], shown=[1, 2, 3], size=(3.1, 2.2))
+step_through(draw_betas, [1, 2, 3], shown=[1, 2, 3], size=(3.1, 2.2))
 
-both = past.predicted * ahead
-assert np.isclose(both[1, 1] / both[1].sum(), posterior[paths[:, 1] == 1].sum())
-assert np.allclose((past.filtered * past.evidence.cumprod(axis=0))[1], [0.108, 0.024])
+assert np.allclose([by_hand.alpha[1], by_hand.beta[1]], [[0.108, 0.024], [0.17, 0.59]])
 assert np.allclose([joint[paths[:, 1] == j].sum() for j in (0, 1)], [0.01836, 0.01416])
-quoted(past.filtered[1, 1], "0.182")
+assert np.isclose(by_hand.gamma[1, 1], posterior[paths[:, 1] == 1].sum())
+quoted(by_hand.alpha[1, 1] / by_hand.alpha[1].sum(), "0.182")
 
 # %% [markdown]
 r"""
-(At frame 2, `ahead` is already the smoothed belief. That is a coincidence: the prediction there
-happens to be a half for each state.)
+### Scaling the backward pass
 
+Like $\alpha$, $\beta$ shrinks until it underflows. The forward pass divided $\alpha_t$ by the
+evidences so far, $c_1 \cdots c_t$. Divide $\beta_t$ by all the *others*, $c_{t+1} \cdots c_T$, one at
+each step. Between them the two have then been divided by every evidence once, and the product of all
+the evidences is $p(x_{1:T})$. So $\gamma_t$ is just the product of the scaled $\alpha_t$ and
+$\beta_t$, with nothing left to normalise.
+"""
+
+# %%
+show_source(fb.backward, fb.gamma)
+
+# %% [markdown]
+r"""
 ### Pairs of frames
 
 To learn $A$, chapter 6 will ask how often the chain moved from $i$ to $j$. The chance that it did
 so between two given frames comes from the same cut, made through the move itself: the past up to
-$t - 1$, then the move, then everything from $t$ on.
+$t$, then the move, then the next frame, then everything after that.
 
-$$ \xi_t(i, j) = P(s_{t-1} = i, \, s_t = j \mid x_{1:T}) \propto \text{filtered}_{t-1}(i) \, A_{ij} \, \text{ahead}_t(j) $$
+$$ \xi_t(i, j) = P(s_t = i, \, s_{t+1} = j \mid x_{1:T}) = \frac{\alpha_t(i) \, A_{ij} \, b_j(x_{t+1}) \, \beta_{t+1}(j)}{p(x_{1:T})} $$
 
-Summing over $i$ gives $\text{predicted}_t(j) \, \text{ahead}_t(j)$, so $\xi_t$ and $\gamma_t$ are
-normalised by the same number. The sum of $\xi_t$ over time is the **expected number of moves**.
-
-Here is all of it. `filter_all` is the pass of chapter 4, and `both_ways` hands it the chain and its
-reverse as a batch of two; `[::-1]` turns the second back. `predict_all` and `dot` then give the
-predictions and the sums over states, for all frames at once. The matrix product `@` adds up the
-outer products of neighbouring frames. `correction` is `ahead` over that shared normaliser, and
-`log_peaks` puts back the peaks that chapter 4 divided out. `present` is 1 for every real frame, and 0 for the padding in
-a batch.
+The scaled $\alpha_t$ and $\beta_{t+1}$ have been divided by every evidence but $c_{t+1}$, so that
+one is all that remains of the denominator. Summing $\xi_t$ over $j$ gives $\gamma_t(i)$, and summing
+it over time gives the **expected number of moves**.
 """
 
 # %%
-show_source(scaled_posterior)
+show_source(fb.xi, fb.xi_sum)
+
+print("ξ for the move from frame 1 (row) to frame 2 (column):", by_hand.xi[0], sep="\n")
+assert np.isclose(by_hand.xi[0, 1, 1], posterior[(paths[:, :2] == 1).all(axis=1)].sum())
+assert np.allclose(by_hand.xi.sum(axis=2), by_hand.gamma[:-1])
+
+# %% [markdown]
+r"""
+Here is the whole algorithm. It sets each frame's peak aside, as in chapter 4, and runs the two
+passes: scaled if that is exact, and otherwise in logarithms. `forward_backward` checks its input and
+calls this.
+"""
+
+# %%
+show_source(fb.posterior)
 
 # %% [markdown]
 r"""
@@ -219,20 +224,19 @@ it $0.072 \times 0.9 = 0.0648$. The rest is in the strip, where a heavy line mar
 move.
 
 The library works with $\log \delta$, which cannot underflow. That is easy here, since the logarithm
-of a maximum is the maximum of the logarithms. `viterbi.trellis` gives all the `steps` as two tables;
-with few states it gets them by the pairs of chapter 4. Each frame's peak is set aside first, as every
-path pays it alike.
+of a maximum is the maximum of the logarithms. `trellis` fills the two tables, and `backtrack`
+reads the path from them.
 """
 
 # %%
-show_source(viterbi.steps, viterbi.viterbi)
+show_source(viterbi.trellis, viterbi.backtrack, viterbi.viterbi)
 
-columns = list(viterbi.steps(start, transition, np.log(likelihoods)))
-deltas = np.exp([column.best for column in columns])
+log_deltas, psi = viterbi.trellis(np.log(start), np.log(transition), np.log(likelihoods))
+deltas = np.exp(log_deltas)
 
 
 def draw_deltas(t, axes):
-    links = [(u, i, j) for u in range(1, t) for j, i in enumerate(columns[u].came_from)]
+    links = [(u, i, j) for u in range(1, t) for j, i in enumerate(psi[u])]
     trellis.draw_trellis(axes, deltas[:t], NAMES, SIGHTS, links, f"δ after frame {t}")
 
 
@@ -276,7 +280,8 @@ r"""
 ## Back to the question
 
 Here is the guard's clip, read in four ways. *Frame alone* takes the state of highest likelihood,
-and ignores time. *Filtered* and *smoothed* take the most probable state of each frame.
+and ignores time. *Filtered* and *smoothed* take the most probable state of each frame. (Given a model
+and a list of clips, `hmm.posteriors` and `hmm.decode` return $\gamma$ and the best path of each.)
 """
 
 
@@ -294,6 +299,7 @@ def readings(log_emissions):
 long_scores, long_truth = door_clip(20_000, seed=4)
 long_logs = hmm.log_emissions(DOOR, long_scores)
 long_readings = readings(long_logs)
+assert np.array_equal(hmm.decode(DOOR, [long_scores])[0], long_readings["Viterbi"])
 errors = {name: (path != long_truth).mean() for name, path in long_readings.items()}
 print("Frames read wrongly, in a clip of 20,000:")
 for name, error in errors.items():
@@ -424,18 +430,18 @@ checks.lagged_belief(lagged_belief)
 
 # %% [markdown]
 r"""
-**3. Code review.** This smoother returns rows that sum to 1, and its most probable states are
-nearly always right. But it is too sure of itself. Find the bug.
+**3. Code review.** This smoother's most probable states are usually right, but its rows do not
+sum to 1. Normalising them would only hide the fault. Find the bug.
 """
 
 
 # %%
 def reviewed_smoother(start, transition, likelihoods):
-    forwards = filtering.forward_steps(start, transition, likelihoods)
-    backwards = filtering.forward_steps(np.ones(len(start)), transition.T, likelihoods[::-1])
-    past = np.array([belief.filtered for belief in forwards])
-    future = np.array([belief.filtered for belief in backwards])[::-1]
-    return past * future / (past * future).sum(axis=1, keepdims=True)
+    alpha, c = fb.forward(start, transition, likelihoods)
+    beta = np.ones_like(alpha)
+    for t in reversed(range(len(beta) - 1)):
+        beta[t] = transition @ (likelihoods[t] * beta[t + 1]) / c[t + 1]
+    return alpha * beta
 
 
 checks.reviewed_smoother(reviewed_smoother)
@@ -452,5 +458,5 @@ r"""
 So far we have handed the camera its model. In [chapter 6](06_baum_welch.ipynb) it learns one.
 
 **Sources.** The symbols $\beta$, $\gamma$, $\xi$, $\delta$ and $\psi$ follow Rabiner's tutorial
-(1989), except that our $\xi_t$ is the move *into* frame $t$, and his the move out of it.
+(1989), and the library's files give the number of each of his equations.
 """

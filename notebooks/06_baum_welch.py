@@ -21,7 +21,8 @@ from scipy.stats import norm
 from checks import baum_welch as checks
 from course.showing import quoted, show_source, step_through
 from course.story import DOOR, STATES, door_clip
-from refimpl.learning import baum_welch, bic, em, hmm, hmm_model
+from refimpl.learning import baum_welch, bic, em, hmm
+from refimpl.learning.batching import training
 from refimpl.learning.forward_backward import forward_backward
 from refimpl.learning.prior import MAXIMUM_LIKELIHOOD, Prior
 from refimpl.plots import charts, style, trellis
@@ -116,14 +117,22 @@ This is the **Baum-Welch algorithm**. The second line is the mixture's M-step, w
 responsibilities: an HMM is a mixture whose choice of component has a memory. With several clips,
 add up all their counts *before* dividing, so that each counts in proportion to what it saw.
 
-In the library, `Counts` holds these sums, `pool` adds those of the clips, and `m_step` divides.
-(The `weights`, and the axis $M$, are for the mixtures further down. `steps` trains a *stack* of
-models side by side, each on its own group of clips, because chapter 7 needs one model for every
-clip.)
+Here is the library's E-step. It runs forward-backward, and keeps only the sums that these formulas
+need, as `Counts`. For now follow the `else` branch, and take `shares` to be 1 and the axis $M$ to have
+length 1. They are for the mixtures further down, as the other branch is for symbols.
 """
 
 # %%
-show_source(baum_welch.Counts, baum_welch.m_step, baum_welch.steps)
+show_source(baum_welch.Counts, baum_welch.e_step, baum_welch.count_gaussians)
+
+# %% [markdown]
+r"""
+The M-step divides. `total_counts` adds up the counts of all the clips first, and `steps` goes round.
+With the prior `MAXIMUM_LIKELIHOOD`, `with_pseudo_counts` and `regularise` change nothing.
+"""
+
+# %%
+show_source(baum_welch.m_step, baum_welch.total_counts, baum_welch.steps)
 
 # %% [markdown]
 r"""
@@ -136,9 +145,9 @@ place.
 
 # %%
 def rounds_from(model, clips, n_rounds, prior=MAXIMUM_LIKELIHOOD):
-    """The first steps of Baum-Welch, for a stack of just one model."""
-    steps = baum_welch.steps(hmm.HMM.stack([model]), [clips], prior)
-    return [(step.model[0], step.log_likelihood[0]) for step in islice(steps, n_rounds + 1)]
+    """The model and its log-likelihood, before the first round and after each."""
+    steps = baum_welch.steps(model, clips, prior)
+    return [(step.model, step.log_likelihood) for step in islice(steps, n_rounds + 1)]
 
 
 slow = vague
@@ -198,13 +207,61 @@ every round. By the end the camera has found a cycle, $0 \to 1 \to 2 \to 0$, wit
 within 0.03 of the truth. It has even found the reader, whose scores lie hidden between those of the
 other two states.
 
-In practice call `hmm.fit`, which starts from k-means, runs to convergence, and keeps the best of a
-few starts.
+In practice call `hmm.fit`. It picks a start by a short trial of several, and runs these same steps
+until they stop paying. If the number of states is not known either, `hmm.select_by_bic` tries each,
+and charges for the parameters as in chapter 3.
+"""
 
-## Richer frames
+# %%
+selection = hmm.select_by_bic(clips, max_states=5, seed=0)
+print("BIC chooses", len(selection.model.start), "states.")
+assert len(selection.model.start) == 3
 
-Nothing in forward-backward cares how $b_j(x)$, the density of a frame in state $j$, is computed.
-The two papers make different choices, and the library's one model covers both.
+# %% [markdown]
+r"""
+## Other kinds of frame
+
+Nothing in forward-backward cares how $b_j(x)$, the chance or density of a frame in state $j$, is
+computed. Only the last line of the M-step changes.
+
+### Symbols: the dishonest casino
+
+If a frame is one of $K$ symbols, $b_j$ is a table, and learning it is counting again. Of the time
+spent in state $j$, what share was spent seeing symbol $k$?
+
+$$ b_j(k) = \frac{\sum_{t:\, x_t = k} \gamma_t(j)}{\sum_t \gamma_t(j)} $$
+
+The classic case is Durbin, Eddy, Krogh and Mitchison's casino. It mostly uses a fair die, but now and
+then switches to one that rolls a six half of the time. We draw 10,000 rolls with `hmm.sample`, and
+learn the casino back from the rolls alone. Symbols count from 0, so a six is symbol 5.
+"""
+
+# %%
+show_source(baum_welch.count_symbols)
+
+casino = hmm.DiscreteHMM(
+    start=np.array([0.5, 0.5]),
+    transition=np.array([[0.95, 0.05], [0.1, 0.9]]),
+    emission=np.array([6 * [1 / 6], 5 * [0.1] + [0.5]]),
+)
+rolls, dice = hmm.sample(casino, n_frames=10_000, seed=0)
+suspected = hmm.fit_discrete([rolls], n_states=2, n_symbols=6, seed=0).model
+fair, loaded = suspected.emission[:, 5].argsort()
+for name, j in ("fair", fair), ("loaded", loaded):
+    print(
+        f"{name:7} faces {suspected.emission[j]}, kept with chance {suspected.transition[j, j]:.2f}"
+    )
+assert np.abs(suspected.emission[[fair, loaded]] - casino.emission).max() < 0.04
+
+figure, axes = style.new_figure(size=(9, 2.2))
+axes.fill_between(range(1, 301), dice[:300], step="mid", color=style.FAINT, label="truly loaded")
+belief = {"γ(loaded)": hmm.posteriors(suspected, [rolls])[0][:300, loaded]}
+charts.draw_lines(axes, range(1, 301), belief, xlabel="roll", ylabel="probability", ylim=(0, 1.3))
+figure
+
+# %% [markdown]
+r"""
+It finds both dice. Long spells with the loaded die stand out, but a short one looks like luck.
 
 ### Many features: the MOHMM
 
@@ -261,13 +318,13 @@ that Gaussian's share of the state's density:
 
 $$ \gamma_t(j, m) = \gamma_t(j) \, \frac{w_{jm} \, \mathcal{N}(x_t \mid \mu_{jm}, \Sigma_{jm})}{b_j(x_t)}. $$
 
-Use that as the responsibility, and the M-step is as before. `emit` returns $\log b_j$ and the
+Use that as the responsibility, and the M-step is as before. `evaluate` returns $\log b_j$ and the
 shares. To try it, add 3 or 9 at random to each walking frame, as a swinging coat might, and train
 on from the model that we learnt above.
 """
 
 # %%
-show_source(hmm_model.emit)
+show_source(hmm.HMM.evaluate)
 
 scores, states = door_clip(2000, seed=5)
 walking = states == 1
@@ -307,14 +364,15 @@ converged.
 # %%
 safe = Prior(pseudo_count=0.01, floor=0.01)
 twins = simple_hmm(uniform[0], uniform, means=[4, 4, 4], variances=[5, 5, 5])
-[fit] = em.converge(baum_welch.steps(hmm.HMM.stack([twins]), [clips], safe), 0.01, 100)
+fit = em.converge(baum_welch.steps(twins, clips, safe), 0.01, 100)
 print(fit.stop_reason, "with means", fit.model.means.ravel(), f"and ℓ = {fit.log_likelihood:.0f}")
 
 # %% [markdown]
 r"""
 ### Local optima and label switching
 
-Unequal starts do better, but not all equally. Here are 24 random ones, trained as one stack.
+Unequal starts do better, but not all equally. Here are 24 random ones. To save time,
+`training.steps` runs `baum_welch.steps` on all of them side by side, as a *stack* of models.
 """
 
 # %%
@@ -323,7 +381,7 @@ starts = [
     simple_hmm(uniform[0], rng.dirichlet(np.ones(3), 3), rng.uniform(0, 10, 3), [1, 1, 1])
     for _ in range(24)
 ]
-runs = list(islice(baum_welch.steps(hmm.HMM.stack(starts), 24 * [clips[:3]], safe), 61))
+runs = list(islice(training.steps(hmm.HMM.stack(starts), 24 * [clips[:3]], safe), 61))
 climbs = np.array([step.log_likelihood for step in runs])
 good = np.flatnonzero(climbs[-1] > climbs[-1].max() - 1)
 print(f"{len(good)} of 24 are at the top after 60 rounds. The means of the first four of them:")
@@ -364,6 +422,24 @@ The first model would rather believe that an empty corridor scored 7. A **pseudo
 number added to every count before dividing, keeps everything possible at a price. `hmm.fit` adds
 0.01.
 
+Sometimes a zero is wanted. In a **left-to-right** model the states are the stages of one action, and
+none is returned to. Give `hmm.fit` such a model to `start_from`: its exact zeros get no pseudo-count,
+and stay. Here it learns single visits to the door, from walking up to having gone.
+"""
+
+# %%
+stages = np.array([[0.9, 0.1, 0], [0, 0.88, 0.12], [0, 0, 1]])
+visit = simple_hmm([1.0, 0, 0], stages, means=[7, 4, 2], variances=[2.25, 1, 0.64])
+visits = [hmm.sample(visit, n_frames=40, seed=seed)[0] for seed in range(100)]
+rough = simple_hmm([1.0, 0, 0], [[0.5, 0.5, 0], [0, 0.5, 0.5], [0, 0, 1]], [5, 4, 3], [5, 5, 5])
+fit = hmm.fit(visits, n_states=3, start_from=rough)
+print("transition:", fit.model.transition, sep="\n")
+assert np.array_equal(fit.model.transition == 0, stages == 0)
+assert np.abs(fit.model.transition - stages).max() < 0.03
+assert (np.diff(fit.history) > 0).all()
+
+# %% [markdown]
+r"""
 ### More parameters than the data can bear
 
 Andrade, Blunsden and Fisher fit 10 states of 3 Gaussians to segments of 100 frames with 10
@@ -382,7 +458,7 @@ priors = {
 print("ℓ per frame         trained on   unseen")
 results = []
 for name, prior in priors.items():
-    fit = hmm.fit([segment], n_states=10, n_mixtures=3, prior=prior, n_starts=1)
+    [fit] = hmm.fit_each([[segment]], n_states=10, n_mixtures=3, prior=prior)
     results.append((fit.log_likelihood / 100, hmm.log_likelihood(fit.model, [unseen])[0] / 1000))
     print(f"{name:19} {results[-1][0]:10.0f} {results[-1][1]:8.0f}")
 
@@ -460,7 +536,7 @@ r"""
 ## What to remember
 
 - Baum-Welch is counting, with expected counts from forward-backward in place of real ones.
-- The MOHMM and the MOGHMM differ only in the density of a frame. One algorithm trains both.
+- A discrete HMM, the MOHMM and the MOGHMM differ only in how a state emits. One algorithm trains all.
 - Start the states apart, try several starts, add pseudo-counts, hold the variances up, and judge a
   model on frames that it has not seen.
 
@@ -468,5 +544,6 @@ The camera can now learn one routine. A real corridor has several, and nobody sa
 which. Chapter 7 sorts them out.
 
 **Sources.** Rabiner's tutorial (1989) gives the re-estimation formulas. The MOHMM is in Xiang and
-Gong's section IV-A and Fig. 3, and the MOGHMM in Andrade, Blunsden and Fisher's section 3.3.
+Gong's section IV-A and Fig. 3, and the MOGHMM in Andrade, Blunsden and Fisher's section 3.3. The
+casino is from chapter 3 of Durbin, Eddy, Krogh and Mitchison's *Biological Sequence Analysis* (1998).
 """

@@ -1,6 +1,7 @@
 """Show the library's source, step through an algorithm, and hold the prose to its numbers."""
 
 import inspect
+import textwrap
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
@@ -16,7 +17,7 @@ ENLARGEMENT = 1.4  # of the slider's panels over the strip's
 def show_source(*objects: Any) -> None:
     """Display functions or classes as they stand in the library, highlighted."""
     modules = ", ".join(dict.fromkeys(f"`{each.__module__}`" for each in objects))
-    code = "\n\n".join(inspect.getsource(each) for each in objects)
+    code = "\n\n".join(textwrap.dedent(inspect.getsource(each)) for each in objects)
     names = ", ".join(each.__name__ for each in objects)
     markdown = f"From {modules}:\n\n```python\n{code}```"
     display({"text/markdown": markdown, "text/plain": f"The source of {names}"}, raw=True)
