@@ -253,7 +253,7 @@ Gumbel's distribution, which is to maxima roughly what the Gaussian is to sums.
 """
 
 # %%
-show_source(calibration.gumbel_threshold)
+show_source(calibration.upper_limit, calibration.threshold)
 
 fresh = monitor.read(door, [door_clip(300, seed)[0] for seed in range(1000, 1200)])
 n_false = sum(each.alarm.any() for each in fresh)

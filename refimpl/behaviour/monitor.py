@@ -26,7 +26,7 @@ class Reading(NamedTuple):
 
     score: float  # finite; higher is more abnormal
     alarm: bool
-    label: int  # the recognised class; UNDECIDED during an alarm or until the evidence suffices
+    label: int  # the class's number; UNDECIDED during an alarm or until the evidence suffices
 
 
 class Readings(NamedTuple):
@@ -40,16 +40,20 @@ class Readings(NamedTuple):
 
 
 class Monitor:
-    """Follows one pattern as it unfolds. Neither its memory nor its time per frame grows."""
+    """Follows one pattern as it unfolds. Neither its memory nor its time per frame grows.
 
-    def __init__(self, profile: Profile) -> None:
+    If the pattern's beginning was missed, say that it is `under_way`.
+    """
+
+    def __init__(self, profile: Profile, under_way: bool = False) -> None:
         self.profile = profile
-        self.memory = online.begin(profile.model)
+        self.memory = online.begin(profile.model, under_way)
+        self.numbers = profile.numbers
         self.level = 0.0
 
     def update(self, frame: ArrayLike) -> Reading:
         """Take in the next frame's D features."""
-        score, alarm, label, *_ = self.extend(np.asarray(frame)[None])
+        score, alarm, label, *_ = self.extend(checks.numbers(frame, "frame")[None])
         return Reading(float(score[0]), bool(alarm[0]), int(label[0]))
 
     def extend(self, frames: ArrayLike) -> Readings:
@@ -68,7 +72,8 @@ class Monitor:
         label = online.likelihood_ratio_test(
             evidence.log_posterior, profile.model.shares, profile.settings.least_ratio
         )
-        return Readings(score, alarm, np.where(alarm, UNDECIDED, label), judged.max(), evidence)
+        label = np.where(alarm | (label == UNDECIDED), UNDECIDED, self.numbers[label])
+        return Readings(score, alarm, label, judged.max(), evidence)
 
 
 def read(profile: Profile, sequences: Iterable[ArrayLike]) -> list[Readings]:

@@ -60,9 +60,11 @@ class Evidence(NamedTuple):
     log_posterior: Array  # (T, K)  log P(class k | P_t)
 
 
-def begin(model: Composite) -> Memory:
-    """The memory before a pattern's first frame."""
-    return Memory(0, np.log(model.classes.start), np.log(model.shares), 0.0)
+def begin(model: Composite, under_way: bool = False) -> Memory:
+    """The memory before a pattern's first frame. One that is `under_way` may be in any state."""
+    start = model.classes.start
+    predicted = np.full_like(start, 1 / start.shape[-1]) if under_way else start
+    return Memory(0, np.log(predicted), np.log(model.shares), 0.0)
 
 
 def advance(model: Composite, memory: Memory, frames: Array) -> tuple[Memory, Evidence]:

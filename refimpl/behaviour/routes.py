@@ -23,6 +23,7 @@ from refimpl.behaviour.additions.cusum import ALLOWANCE, Cusum
 from refimpl.behaviour.additions.rarity import RARE
 from refimpl.behaviour.online import maximum_a_posteriori
 from refimpl.behaviour.traffic import Traffic, common_routes
+from refimpl.learning.hmm_mixture import members
 
 BLUR = (3.0, 3.0, 1.25, 10.0, 4.0, 1.25)  # deviations that are added to each state's
 RAGGED = (3.0, 3.0, 4.0, 10.0, 6.0, 1.25)  # the same for blobs of motion, which break and rejoin
@@ -53,11 +54,13 @@ def fit_classes(patterns: list[Array], labels: Indices, settings: Settings) -> p
 
     All classes share one usual log c_t, so that a vague class cannot excuse itself.
     """
-    groups = calibration.members(patterns, labels)
+    groups = members(patterns, labels)
     briefest = min(float(np.median([len(each) for each in group])) for group in groups)
     n_states = min(settings.n_states, math.ceil(STATES_PER_FRAME * briefest))
     fitter = partial(chains.fit, n_states=n_states, blur=np.array(settings.blur))
-    held_out = calibration.hold_out(patterns, labels, fitter).values()
+    held_out = [
+        e for n, e in calibration.hold_out(patterns, labels, fitter).items() if labels[n] >= 0
+    ]
     usual = np.median(np.concatenate([evidence.latest for evidence in held_out]))
     unit = settings.allowance / ALLOWANCE  # nats in one unit of the score
     lengths = [len(pattern) for pattern in patterns]
@@ -88,4 +91,4 @@ def fit(
     if labels is None:
         cautious = fit_classes(patterns, common_routes(patterns, settings.traffic), settings)
         labels = readmitted(patterns, cautious)
-    return fit_classes(patterns, profile.checked_labels(labels, len(patterns)), settings)
+    return fit_classes(patterns, profile.numbered(labels, len(patterns))[1], settings)

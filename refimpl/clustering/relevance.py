@@ -132,16 +132,20 @@ def learn(values: Array, vectors: Array, seed: Seed) -> Array:
     return final.relevance[fit.argmax(axis=0), np.arange(len(values))]
 
 
-def cluster(affinity: Array, max_clusters: int, seed: Seed = 0) -> Relevant:
+def cluster(
+    affinity: Array, max_clusters: int, seed: Seed = 0, n_clusters: int | None = None
+) -> Relevant:
     """The whole of sections IV-B to IV-D: from an affinity matrix to groups.
 
     affinity       (N, N)  S of Eq. 5
     max_clusters   K_m: the number of eigenvectors to judge, and the most groups to consider
     seed           for the random starts of EM
+    n_clusters     the number of groups, if it is known; otherwise BIC chooses
     """
     spectrum = spectral.largest_in_magnitude(spectral.normalise(affinity), max_clusters)  # Eq. 7, 8
     relevance = learn(spectrum.values, spectrum.vectors, seed)  # Eq. 12
     defined = np.abs(spectrum.values) > NULL_EIGENVALUE * abs(spectrum.values[0])
     kept = np.flatnonzero(defined & (relevance >= LEAST_RELEVANCE))  # Eq. 13
-    labels, bics = spectral.choose_by_bic(spectrum.vectors[:, kept], max_clusters)  # Eq. 10, 11
+    rows = spectrum.vectors[:, kept]  # Eq. 9
+    labels, bics = spectral.choose_by_bic(rows, max_clusters, n_clusters)  # Eq. 10, 11
     return Relevant(labels, spectrum, relevance, kept, bics)

@@ -91,10 +91,14 @@ def fit_from(points: Array, labels: Indices, prior: Prior) -> gmm.GMM:
     return em.converge(steps, gmm.TOLERANCE * len(points), gmm.MAX_ITERATIONS).model
 
 
-def choose_by_bic(points: Array, max_clusters: int) -> Choice:
-    """Group the (N, D) rows of some eigenvectors by the best of 1 to `max_clusters` Gaussians."""
+def choose_by_bic(points: Array, max_clusters: int, n_clusters: int | None = None) -> Choice:
+    """Group the (N, D) rows of some eigenvectors by the best of 1 to `max_clusters` Gaussians.
+
+    If `n_clusters` is given, that mixture is taken whatever its BIC.
+    """
     prior = Prior(floor=max(RELATIVE_FLOOR * points.var(axis=0).mean(), ROUNDING_FLOOR))
     cuts = cut_tree(ward(points), range(1, max_clusters + 1)).T
     models = [fit_from(points, labels, prior) for labels in cuts]
     bics = np.array([gmm.score(model, points) for model in models])
-    return Choice(by_size(gmm.classify(models[bics.argmin()], points)), bics)
+    chosen = bics.argmin() if n_clusters is None else n_clusters - 1
+    return Choice(by_size(gmm.classify(models[chosen], points)), bics)

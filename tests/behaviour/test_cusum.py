@@ -23,3 +23,9 @@ def test_cusum_is_fitted_by_medians():
     measure = fit_cusum(held, np.array([0, 0, 0, 2]), 3, cap=4)
     assert (measure.means.tolist(), measure.deviation, measure.longest) == ([2, 2, 7], 2, 4)
     assert fit_cusum([evidence_of([1.0, 1])], np.array([0]), 1, cap=4).deviation == 0.1
+
+
+def test_forgetting_and_a_negative_allowance_by_hand():
+    measure = Cusum(np.zeros(1), deviation=1, cap=10, longest=9, allowance=-1, forgetting=0.5)
+    assert measure.levels(0, evidence_of([0.0, -4, 0])) == pytest.approx([1, 5.5, 3.75])
+    assert measure.levels(0, evidence_of(60 * [0.0]))[-1] == pytest.approx(measure.resting)

@@ -89,7 +89,5 @@ def test_given_labels_are_kept_and_lone_patterns_cannot_set_a_threshold():
     rng = np.random.default_rng(2)
     walks = [walk(rng, (0, y), (100, y)) for y in (10, 10, 90)]
     assert routes.fit(walks, labels=np.array([0, 0, 1])).labels.tolist() == [0, 0, 1]
-    with pytest.raises(ValueError, match="without gaps"):
-        routes.fit(walks, labels=[0, 0, 2])
     with pytest.raises(ValueError, match="no class has 2 patterns"):
         routes.fit(walks, labels=np.arange(3))

@@ -14,7 +14,9 @@ def test_the_usual_range_leaves_out_a_wild_sequence_feature_by_feature():
 @pytest.mark.parametrize("settings", [DEFAULT, PUBLISHED])
 def test_the_seed_alone_decides_the_affinity(settings):
     sequences = list(np.random.default_rng(0).normal(size=(4, 30, 2)))
-    first, again, other = (pipeline.compare(sequences, 4, seed, settings)[1] for seed in (1, 1, 2))
+    first, again, other = (
+        pipeline.compare(sequences, 4, seed, settings).affinity for seed in (1, 1, 2)
+    )
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
 

@@ -5,9 +5,9 @@ import pytest
 
 from refimpl.clustering import DEFAULT, PUBLISHED, cluster_sequences, pipeline
 from refimpl.clustering.additions.modelling import Modelling
-from refimpl.clustering.agreement import accuracy, adjusted_rand_index
+from refimpl.clustering.agreement import accuracy, adjusted_rand_index, contingency
 from synthetic.sequences import Setting, draw
-from tests.clustering.graphs import levels
+from tests.clustering.graphs import levels, two_states
 
 PRESETS = pytest.mark.parametrize("settings", [DEFAULT, PUBLISHED], ids=["default", "published"])
 
@@ -40,7 +40,9 @@ def test_identical_sequences_share_a_group(settings, sizes):
     assert result.labels.tolist() == truth.tolist()
 
 
-@pytest.mark.parametrize(("sizes", "length"), [([12], 40), ([3, 3], 40), ([10, 10], 1)])
+@pytest.mark.parametrize(
+    ("sizes", "length"), [([12], 40), ([3, 3], 40), ([10, 10], 1), ([5, 5, 5], 8)]
+)
 def test_one_class_few_sequences_and_single_frames(sizes, length):
     sequences, truth = levels(sizes, length=length)
     assert cluster_sequences(sequences).labels.tolist() == truth.tolist()
@@ -60,6 +62,54 @@ def test_the_full_covariance_hmm_sees_what_the_mohmm_cannot():
     assert cluster_sequences(sequences, 1).n_clusters == 1
 
 
+@pytest.mark.parametrize("sizes", [[100, 100], [80, 10, 10]])
+def test_a_source_is_not_split_by_the_states_that_its_sequences_visited(sizes):
+    sequences, truth = two_states(sizes, seed=1000)
+    result = cluster_sequences(sequences, 2)
+    assert result.steps.labels.max() + 1 > len(sizes)  # the eigengap alone splits them
+    assert accuracy(truth, result.labels) == 1
+
+
+@pytest.mark.parametrize(("copies", "jitter"), [(4, 0), (12, 0), (4, 0.01)])
+def test_repeated_sequences_count_once(copies, jitter):
+    (sequences, truth), rng = two_states([6, 6, 6], seed=1000), np.random.default_rng(0)
+    repeated = [rng.normal(each, jitter) for each in copies * sequences]
+    assert accuracy(np.tile(truth, copies), cluster_sequences(repeated, 2).labels) == 1
+
+
+@PRESETS
+@pytest.mark.parametrize("n_clusters", [1, 2, 3, 5, 12])
+def test_a_known_count_is_obeyed(settings, n_clusters):
+    sequences, truth = levels([9, 8, 7])
+    result = cluster_sequences(sequences, 1, settings=settings, n_clusters=n_clusters)
+    assert result.n_clusters == n_clusters
+    if settings is DEFAULT:  # no group holds parts of two sources, unless it holds both whole
+        assert np.count_nonzero(contingency(truth, result.labels)) == max(n_clusters, 3)
+
+
+def test_a_known_count_needs_few_sequences_but_more_than_itself():
+    sequences, truth = levels([2, 2])
+    assert cluster_sequences(sequences, n_clusters=2).labels.tolist() == truth.tolist()
+    for given, n_clusters, words in [
+        (sequences, 4, "must be under 4"),
+        (sequences, 0, "at least 1"),
+        (3 * sequences[1:3], 3, "only 2 sequences differ"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            cluster_sequences(given, n_clusters=n_clusters)
+
+
+@PRESETS
+def test_a_large_set_is_learnt_from_a_sample(monkeypatch, settings):
+    monkeypatch.setattr(pipeline, "MOST_COMPARED", 100)
+    monkeypatch.setattr(pipeline, "SAMPLE_SIZE", 40)
+    sequences, truth = levels([150, 100, 50])
+    result = cluster_sequences(sequences, 1, settings=settings, n_clusters=3)
+    assert result.affinity.shape == (40, 40)
+    assert result.labels.tolist() == truth.tolist()
+    assert accuracy(truth[result.compared], result.steps.labels) == 1
+
+
 def test_the_prior_follows_each_feature():
     frames = np.random.default_rng(0).normal(0, [1, 10], (50, 2))
     prior = Modelling(relative_floor=0.1, absolute_floor=2, shrinkage=3).prior([frames])
@@ -77,7 +127,6 @@ def test_the_most_clusters_considered():
     [
         ([], "no sequences"),
         (5 * [[[0.0]]], "at least 6 sequences, but the count is 5"),
-        (4001 * [[[0.0]]], "4,001 sequences, but at most 4,000"),
         ([[[0.0]], [[0.0, 1]]], r"sequences\[1\] has 2 features"),
         ([[[0.0]], [[np.inf]]], r"sequences\[1\]\[0, 0\] is inf"),
     ],
@@ -93,4 +142,4 @@ def test_japanese_vowels_group_by_speaker(real_data, part):
     table = np.loadtxt(path, delimiter=",", skiprows=1)
     utterances = np.split(table, np.flatnonzero(np.diff(table[:, 0])) + 1)
     labels = cluster_sequences([each[:, 2:] for each in utterances], n_states=4).labels
-    assert adjusted_rand_index(np.array([each[0, 1] for each in utterances]), labels) > 0.75
+    assert adjusted_rand_index(np.array([each[0, 1] for each in utterances]), labels) > 0.8

@@ -20,15 +20,23 @@ SMALLEST_DEVIATION = 0.1  # nats; patterns that never vary would make every chan
 
 @dataclass(frozen=True)
 class Cusum:
-    """g_t = max(0, g_t-1 + min(z_t, cap) − ½), where z_t = (m − log c_t) / s is the surprise.
+    """g_t = max(0, (1 − λ) g_t-1 + min(z_t, cap) − allowance), with z_t = (m − log c_t) / s.
 
-    Some classes are harder to predict than others, so m is that of the classes now likely.
+    z_t is the surprise. Some classes are harder to predict than others, so m is that of the classes
+    now likely. Page's CUSUM has λ = 0; a higher one makes the sum fall quickly after an anomaly.
     """
 
     means: Array  # (K,)  m: the usual log c_t in each class
     deviation: float  # s
     cap: float  # so that one bad frame, such as a false event, cannot raise an alarm alone
     longest: int  # frames in the longest pattern that m and s were measured on
+    allowance: float = ALLOWANCE
+    forgetting: float = 0.0  # λ
+
+    @property
+    def resting(self) -> float:
+        """Where g_t settles with no surprise at all. It is 0 unless the allowance is negative."""
+        return -self.allowance / self.forgetting if self.allowance < 0 else 0.0
 
     def surprises(self, evidence: Evidence) -> Array:
         """z_t."""
@@ -36,8 +44,11 @@ class Cusum:
 
     def levels(self, level: float, evidence: Evidence) -> Array:
         """g_t at each frame, given its value before the first of them."""
-        gains = np.minimum(self.surprises(evidence), self.cap) - ALLOWANCE
-        values = accumulate(gains.tolist(), lambda g, gain: max(0.0, g + gain), initial=level)
+        gains = np.minimum(self.surprises(evidence), self.cap) - self.allowance
+        kept = 1 - self.forgetting
+        values = accumulate(
+            gains.tolist(), lambda g, gain: max(0.0, kept * g + gain), initial=level
+        )
         return np.array(list(values)[1:])
 
     def scores(self, levels: Array, t: Indices) -> Array:
@@ -49,7 +60,10 @@ class Cusum:
 
 
 def fit_cusum(held_out: Sequence[Evidence], labels: Indices, n_classes: int, cap: float) -> Cusum:
-    """Measure m and s on patterns of known class. Medians keep a few odd ones from moving them."""
+    """Measure m and s on the evidence of `held_out` patterns, whose classes `labels` gives.
+
+    Medians keep a few odd patterns from moving them.
+    """
     averages = np.array([evidence.latest.mean() for evidence in held_out])
     means = np.full(n_classes, np.median(averages))  # stays for a class with none held out
     for label in np.unique(labels):

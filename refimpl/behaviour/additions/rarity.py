@@ -2,28 +2,34 @@
 
 Xiang and Gong put every training pattern in some class, and trust that the rare ones are too few to
 shape its model. But a class model with states to spare learns them, and a threshold set on them is
-too high to catch their like. So the default leaves out a pattern that
+too high to catch their like. Setting aside too many is as bad: whatever share of normal patterns is
+taken for rare will raise alarms later. So there is one rule:
 
-    has too few close neighbours,
-    or is in a very small class,
-    or scores far above the rest when it is held out (see `calibration`).
+    A pattern is rare if its held-out peak score lies beyond a gap, far above those of the rest.
 
-"Rare" means a minority: each rule leaves out no more than `most` of the patterns.
+A long tail with no gap in it, as real data has, is normal. The gap is found by a forward search
+(Hadi and Simonoff, 1993): begin with the lowest peaks, and take in the next for as long as it fits.
+
+Rare patterns hide one another if they are trained on together. So while the peaks are measured,
+suspects are left out of the classes: patterns far from their neighbours, and very small groups. A
+suspect that the rule clears is put back.
 """
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
 from refimpl.arrays import Array, Indices, Mask
+from refimpl.behaviour.additions.calibration import upper_limit
 from refimpl.clustering import self_tuning
 from refimpl.clustering.additions.overfit import resolution
 
 RARE = -1  # in place of a class
-LOWER_QUARTILE = float(ndtri(0.25))  # of a standard normal
-LEAST_FACTOR = 3.0  # times the median: nothing less is far out, however alike the rest are
+SUSPECT_FACTOR = 2.5  # times the median distance to a neighbour; few of a true class lie so far
+LEAST_PEAK = 4.0  # deviations; chance alone gives this much, so lower peaks all count alike
+LEAST_SCALE = 0.3  # of the logarithms of peaks: that of Gaussian surprises
+WIDEST_GAP = 4.0  # times the highest peak; a handful of patterns would excuse any gap at all
 
 
 def renumbered(labels: Indices) -> Indices:
@@ -31,40 +37,74 @@ def renumbered(labels: Indices) -> Indices:
     return np.where(labels == RARE, RARE, np.unique(labels[labels != RARE]).searchsorted(labels))
 
 
+def fence(peaks: Array, mistaken: float) -> float:
+    """The peak that only the share `mistaken` of patterns like these would pass.
+
+    The tail is fitted to logarithms, which allows for a heavier one than `calibration` expects.
+    """
+    logs = np.log(np.maximum(peaks, LEAST_PEAK))
+    return math.exp(
+        min(upper_limit(logs, mistaken, LEAST_SCALE), logs.max() + math.log(WIDEST_GAP))
+    )
+
+
+def forward_search(peaks: Array, room: int, mistaken: float) -> float:
+    """The fence of the lowest peaks, extended until the next lies beyond it.
+
+    The search begins with all but the highest `room`.
+    """
+    ordered = np.sort(peaks)
+    for n in range(max(2, len(peaks) - room), len(peaks)):
+        if ordered[n] > (limit := fence(ordered[:n], mistaken)):
+            return limit
+    return fence(peaks, mistaken)
+
+
 @dataclass(frozen=True)
 class Rarity:
-    most: float = 0.35  # of the patterns; 0 keeps them all
-    least_share: float = 0.05  # a behaviour is common if it makes up this much of the patterns
+    most: float = 0.35  # of the patterns may be set aside; 0 keeps them all
+    least_share: float = 0.01  # a behaviour is common if it makes up this much of the patterns
     least_size: int = 3  # and occurs this often
-    fence: float = 4.0  # deviations above the median, on a log scale, at which a value is far out
 
-    def smallest_class(self, n_patterns: int) -> int:
-        """The fewest patterns that make a behaviour common."""
+    def __post_init__(self) -> None:
+        if not 0 <= self.most < 1:
+            raise ValueError(f"most is {self.most}, but must be at least 0 and under 1")
+
+    def smallest_class(self, n_patterns: float) -> int:
+        """The fewest of so many patterns that make a behaviour common."""
         return max(self.least_size, math.ceil(self.least_share * n_patterns))
 
-    def far_out(self, values: Array) -> Mask:
-        """Which positive values lie far above the rest.
+    def far_out(self, peaks: Array, suspects: Mask, mistaken: float) -> Mask:
+        """The rule: which of N patterns are rare.
 
-        The deviation is judged from the lower half, which the rare patterns do not reach.
+        Args:
+            peaks: (N,) the highest held-out score of each.
+            suspects: (N,) those that no class model has seen.
+            mistaken: the share of normal patterns that may be taken for rare.
         """
-        logs = np.log(values)
-        quartile, median = np.quantile(logs, [0.25, 0.5])
-        reach = max(self.fence * (quartile - median) / LOWER_QUARTILE, math.log(LEAST_FACTOR))
-        return logs > max(median + reach, np.quantile(logs, 1 - self.most, method="higher"))
+        room = int(self.most * len(peaks))
+        if room == 0 or len(peaks) < 3:
+            return np.zeros(len(peaks), bool)
+        trusted = peaks[~suspects]
+        if suspects.any() and len(trusted) > 1:
+            beyond = peaks > forward_search(trusted, room - suspects.sum(), mistaken)
+            if beyond[suspects].mean() > 0.5:  # a population apart: its mildest bridge no gap
+                return beyond
+        return peaks > forward_search(peaks, room, mistaken)
 
     def isolated(self, distances: Array, lengths: Indices) -> Mask:
-        """The patterns that are too far from their neighbours to be part of a common behaviour.
+        """Suspects: the patterns that have too few close neighbours to be a common behaviour.
 
-        A short pattern's model is rough, which puts it far from everything. So a distance must be
-        far out both per frame and in total.
+        `distances`, (N, N), are in nats per frame, and `lengths`, (N,), in frames.
         """
         rank = min(self.smallest_class(len(lengths)) - 1, self_tuning.NEIGHBOUR)
         reach = self_tuning.local_scales(distances, max(rank, 1), resolution(lengths))
-        return self.far_out(reach) & self.far_out(reach * lengths)
+        last_kept = np.sort(reach)[-1 - int(self.most * len(reach))]
+        return reach > max(SUSPECT_FACTOR * float(np.median(reach)), last_kept)
 
     def without_small_classes(self, labels: Indices) -> Indices:
-        """Mark the members of small classes RARE, from the smallest up while there is room."""
+        """Suspects: mark the members of small classes RARE, smallest first, while there is room."""
         classes, sizes = np.unique_counts(labels[labels != RARE])
         gone = (labels == RARE).sum() + np.array([sizes[sizes <= size].sum() for size in sizes])
         small = (sizes < self.smallest_class(len(labels))) & (gone <= self.most * len(labels))
-        return np.where(np.isin(labels, classes[small]), RARE, labels)
+        return renumbered(np.where(np.isin(labels, classes[small]), RARE, labels))

@@ -8,6 +8,7 @@ import numpy as np
 
 from refimpl.arrays import Array, Seed
 from refimpl.learning import hmm
+from refimpl.learning.batching import training
 from refimpl.learning.prior import Prior, variance_floor
 
 WILD_SHARE = 0.05  # of the sequences
@@ -57,6 +58,11 @@ class Modelling:
             tolerance=self.tolerance,
             max_iterations=self.max_iterations,
         )
+        return hmm.HMM.stack(fit.model for fit in fits)
+
+    def refit(self, models: hmm.HMM, groups: Sequence[Sequence[Array]], prior: Prior) -> hmm.HMM:
+        """The same, by Baum-Welch from a stack of models in place of random starts."""
+        fits = training.converge(models, groups, prior, self.tolerance, self.max_iterations)
         return hmm.HMM.stack(fit.model for fit in fits)
 
 
