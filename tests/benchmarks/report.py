@@ -15,6 +15,7 @@ from unittest.mock import patch
 
 from refimpl.commands import detection, scanning
 from refimpl.report.excerpts import Cutter
+from refimpl.wording import count
 
 PARTS = [
     (Cutter, "_light"),
@@ -50,4 +51,4 @@ def added_share(model, clips):
 
 if __name__ == "__main__":
     share, n_alarms, n_bytes = added_share(sys.argv[1], sys.argv[2:])
-    print(f"The report adds {share:.1%}, for {n_alarms} alarms in {n_bytes / 1e6:.1f} MB")
+    print(f"The report adds {share:.1%}, for {count(n_alarms, 'alarm')} in {n_bytes / 1e6:.1f} MB")
