@@ -25,10 +25,10 @@ from statistics import mode
 import numpy as np
 from scipy.stats import norm
 
-from checks import tour as checks
-from course.filming import BRISK, CORRIDOR, EXIT, film_corridor, film_exit
-from course.showing import quoted, show_source, step_through
 from refimpl import behaviour, crowd, metrics, stream
+from refimpl.course.checks import tour as checks
+from refimpl.course.filming import BRISK, CORRIDOR, EXIT, film_corridor, film_exit
+from refimpl.course.showing import quoted, show_source, step_through
 from refimpl.learning import gmm
 from refimpl.plots import charts, crowds, pictures, style
 from refimpl.plots.behaviour import Still, draw_still

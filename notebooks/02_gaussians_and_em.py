@@ -19,9 +19,9 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from checks import gaussians_and_em as checks
-from course.showing import quoted, show_source, step_through
-from course.story import sightings
+from refimpl.course.checks import gaussians_and_em as checks
+from refimpl.course.showing import quoted, show_source, step_through
+from refimpl.course.story import sightings
 from refimpl.learning import em, gaussian, gmm, kmeans, prior, probability
 from refimpl.learning.prior import MAXIMUM_LIKELIHOOD, Prior
 from refimpl.plots import charts, mixtures, style

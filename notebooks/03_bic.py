@@ -19,9 +19,9 @@ import numpy as np
 from scipy.integrate import trapezoid
 from scipy.special import logsumexp
 
-from checks import bic as checks
-from course.showing import quoted, show_source, step_through
-from course.story import sightings
+from refimpl.course.checks import bic as checks
+from refimpl.course.showing import quoted, show_source, step_through
+from refimpl.course.story import sightings
 from refimpl.learning import bic, gmm
 from refimpl.plots import charts, mixtures, style
 

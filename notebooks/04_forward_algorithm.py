@@ -22,9 +22,9 @@ from itertools import product
 import numpy as np
 from scipy.stats import norm
 
-from checks import forward_algorithm as checks
-from course.showing import quoted, show_source, step_through
-from course.story import DOOR, STATES, door_clip
+from refimpl.course.checks import forward_algorithm as checks
+from refimpl.course.showing import quoted, show_source, step_through
+from refimpl.course.story import DOOR, STATES, door_clip
 from refimpl.learning import forward_backward as fb
 from refimpl.learning import hmm
 from refimpl.plots import charts, style, trellis

@@ -18,9 +18,9 @@ from itertools import product
 
 import numpy as np
 
-from checks import smoothing_and_viterbi as checks
-from course.showing import quoted, show_source, step_through
-from course.story import DOOR, STATES, door_clip
+from refimpl.course.checks import smoothing_and_viterbi as checks
+from refimpl.course.showing import quoted, show_source, step_through
+from refimpl.course.story import DOOR, STATES, door_clip
 from refimpl.learning import forward_backward as fb
 from refimpl.learning import hmm, viterbi
 from refimpl.learning.forward_backward import forward_backward

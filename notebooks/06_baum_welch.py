@@ -18,9 +18,9 @@ from itertools import islice, product
 import numpy as np
 from scipy.stats import norm
 
-from checks import baum_welch as checks
-from course.showing import quoted, show_source, step_through
-from course.story import DOOR, STATES, door_clip
+from refimpl.course.checks import baum_welch as checks
+from refimpl.course.showing import quoted, show_source, step_through
+from refimpl.course.story import DOOR, STATES, door_clip
 from refimpl.learning import baum_welch, bic, em, hmm
 from refimpl.learning.batching import training
 from refimpl.learning.forward_backward import forward_backward

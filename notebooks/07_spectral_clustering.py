@@ -23,9 +23,6 @@ from itertools import combinations, product
 
 import numpy as np
 
-from checks import spectral_clustering as checks
-from course.showing import quoted, show_source, step_through
-from course.story import SOURCE
 from refimpl.clustering import (
     affinity,
     agreement,
@@ -35,6 +32,9 @@ from refimpl.clustering import (
     spectral,
 )
 from refimpl.clustering.additions import modelling
+from refimpl.course.checks import spectral_clustering as checks
+from refimpl.course.showing import quoted, show_source, step_through
+from refimpl.course.story import SOURCE
 from refimpl.learning import hmm
 from refimpl.plots import charts, mixtures, style, trellis
 from refimpl.plots.clustering import draw_bars, draw_matrix

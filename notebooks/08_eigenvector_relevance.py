@@ -21,8 +21,6 @@ from itertools import islice
 import numpy as np
 from scipy.stats import norm
 
-from checks import eigenvector_relevance as checks
-from course.showing import quoted, show_source, step_through
 from refimpl.clustering import (
     DEFAULT,
     PUBLISHED,
@@ -33,6 +31,8 @@ from refimpl.clustering import (
     relevance,
     spectral,
 )
+from refimpl.course.checks import eigenvector_relevance as checks
+from refimpl.course.showing import quoted, show_source, step_through
 from refimpl.plots import charts, style
 from refimpl.plots.clustering import draw_bars, draw_count, draw_matrix
 from synthetic.sequences import SETTINGS, draw

@@ -21,9 +21,9 @@ from itertools import accumulate, islice
 import numpy as np
 from scipy.stats import norm
 
-from checks import background_model as checks
-from course import scenes
-from course.showing import quoted, show_source, step_through
+from refimpl.course import scenes
+from refimpl.course.checks import background_model as checks
+from refimpl.course.showing import quoted, show_source, step_through
 from refimpl.plots import charts, pictures, style
 from refimpl.vision import background, camera, filters, motion
 from refimpl.vision.additions import ghosts

@@ -22,9 +22,6 @@ from itertools import product
 
 import numpy as np
 
-from checks import events_and_segmentation as checks
-from course.filming import BRISK, CORRIDOR, film_corridor
-from course.showing import quoted, show_source, step_through
 from refimpl.behaviour import (
     PUBLISHED,
     clock,
@@ -36,6 +33,9 @@ from refimpl.behaviour import (
     segmentation,
 )
 from refimpl.behaviour.watching import event_boxes
+from refimpl.course.checks import events_and_segmentation as checks
+from refimpl.course.filming import BRISK, CORRIDOR, film_corridor
+from refimpl.course.showing import quoted, show_source, step_through
 from refimpl.plots import charts, pictures, style
 from refimpl.plots.behaviour import Still, draw_still, event_classes_on_scene
 from refimpl.plots.events import draw_event_vectors, draw_spans

@@ -20,10 +20,6 @@ from statistics import mode
 import numpy as np
 from scipy.special import logsumexp
 
-from checks import online_detection as checks
-from course.filming import BRISK, CORRIDOR, film_corridor
-from course.showing import quoted, show_source, step_through
-from course.story import DOOR, door_clip
 from refimpl import behaviour
 from refimpl.behaviour import (
     chains,
@@ -34,6 +30,10 @@ from refimpl.behaviour import (
     profile,
 )
 from refimpl.behaviour.additions import calibration, cusum
+from refimpl.course.checks import online_detection as checks
+from refimpl.course.filming import BRISK, CORRIDOR, film_corridor
+from refimpl.course.showing import quoted, show_source, step_through
+from refimpl.course.story import DOOR, door_clip
 from refimpl.learning import hmm
 from refimpl.plots import charts, pictures, style
 from refimpl.plots.monitoring import measures_at_onsets

@@ -21,9 +21,9 @@ from itertools import islice
 import numpy as np
 from scipy.optimize import minimize
 
-from checks import optical_flow as checks
-from course import scenes
-from course.showing import quoted, show_source, step_through
+from refimpl.course import scenes
+from refimpl.course.checks import optical_flow as checks
+from refimpl.course.showing import quoted, show_source, step_through
 from refimpl.plots import charts, pictures, style
 from refimpl.vision import camera, filters, optical_flow, smoothing
 from refimpl.vision.block_median import block_median

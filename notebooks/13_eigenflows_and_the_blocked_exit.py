@@ -16,10 +16,10 @@ threshold. The rest comes from chapters 4, 6, 7 and 12.
 # %%
 import numpy as np
 
-from checks import eigenflows_and_the_blocked_exit as checks
-from course.showing import quoted, show_source, step_through
 from refimpl import crowd
 from refimpl.clustering import affinity
+from refimpl.course.checks import eigenflows_and_the_blocked_exit as checks
+from refimpl.course.showing import quoted, show_source, step_through
 from refimpl.crowd import detector, eigenflows, flow_fields, model_bank, thresholds
 from refimpl.crowd.additions import shake, timing
 from refimpl.crowd.additions.residual import log_residual

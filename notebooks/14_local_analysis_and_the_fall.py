@@ -16,9 +16,9 @@ and compare the two.
 import numpy as np
 from scipy.stats import norm
 
-from checks import local_analysis_and_the_fall as checks
-from course.showing import quoted, show_source, step_through
 from refimpl import crowd
+from refimpl.course.checks import local_analysis_and_the_fall as checks
+from refimpl.course.showing import quoted, show_source, step_through
 from refimpl.crowd import averages, eigenflows, local_analysis
 from refimpl.crowd.additions import deviation
 from refimpl.crowd.additions.top_speed import TopSpeed

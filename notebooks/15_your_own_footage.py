@@ -22,12 +22,12 @@ from pathlib import Path
 import imageio.v3 as imageio
 import numpy as np
 
-from checks import your_own_footage as checks
-from course.filming import film_exit
-from course.showing import quoted, show_source, step_through
 from refimpl import metrics
 from refimpl.commands import detect, evaluate, fit
 from refimpl.commands.pipelines import pipeline
+from refimpl.course.checks import your_own_footage as checks
+from refimpl.course.filming import film_exit
+from refimpl.course.showing import quoted, show_source, step_through
 from refimpl.files import results
 from refimpl.files.clips import open_clip
 from refimpl.plots import charts, style, timeline

@@ -17,9 +17,9 @@ import numpy as np
 from scipy.special import logsumexp
 from scipy.stats import norm
 
-from checks import verifying as checks
-from course.showing import quoted, show_source
-from course.story import door_clip
+from refimpl.course.checks import verifying as checks
+from refimpl.course.showing import quoted, show_source
+from refimpl.course.story import door_clip
 from refimpl.learning.forward_backward import forward_backward
 from refimpl.learning.probability import log
 from refimpl.plots import charts, style

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from nbclient.exceptions import CellExecutionError
 
-from course import building
+from book import building
 
 FOLDER = Path(__file__).resolve().parent
 

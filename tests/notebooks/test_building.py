@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from PIL import Image
 
-from course import building
+from book import building
 
 SOURCE = '''# %% [markdown]
 r"""

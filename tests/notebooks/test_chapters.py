@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from course.building import chapters
-from course.exercises import exercise
+from book.building import chapters
+from refimpl.course.exercises import exercise
 
 FOLDER = Path(__file__).parents[2] / "notebooks"
 CHAPTERS = chapters(FOLDER)
@@ -20,7 +20,7 @@ def companion(package, chapter):
 
 
 def exercises(chapter):
-    members = vars(companion("checks", chapter))
+    members = vars(companion("refimpl.course.checks", chapter))
     return {name: value for name, value in members.items() if isinstance(value, exercise)}
 
 

@@ -3,8 +3,8 @@ import inspect
 import numpy as np
 import pytest
 
-from course import showing
-from course.exercises import exercise, expect
+from refimpl.course import showing
+from refimpl.course.exercises import exercise, expect
 from refimpl.learning.bic import bic
 from refimpl.plots import mixtures, pictures, style
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from course.exercises import exercise, expect
+from refimpl.course.exercises import exercise, expect
 from refimpl.learning.forward_backward import forward_backward
 
 START = np.array([0.8, 0.2])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from course.exercises import Hint, exercise
+from refimpl.course.exercises import Hint, exercise
 from refimpl.learning import checks, viterbi
 from refimpl.learning.probability import log
 from refimpl.verify.checking import check

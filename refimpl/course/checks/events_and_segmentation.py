@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from course.exercises import exercise, expect
+from refimpl.course.exercises import exercise, expect
 
 
 @exercise

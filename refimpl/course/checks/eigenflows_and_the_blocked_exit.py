@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from course.exercises import Hint, exercise, expect
+from refimpl.course.exercises import Hint, exercise, expect
 
 
 @exercise

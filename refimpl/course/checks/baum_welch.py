@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from course.exercises import exercise, expect
-from course.story import DOOR, door_clip
+from refimpl.course.exercises import exercise, expect
+from refimpl.course.story import DOOR, door_clip
 from refimpl.learning import hmm
 from refimpl.learning.forward_backward import forward_backward
 

@@ -1,0 +1,1 @@
+"""The tools that make notebooks and a book out of the chapters. No chapter imports them."""
