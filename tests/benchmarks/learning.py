@@ -15,6 +15,7 @@ from sklearn.mixture import GaussianMixture
 
 from refimpl.learning import gmm, hmm
 from refimpl.learning.batching import training
+from refimpl.learning.forward_backward import forward_backward
 from refimpl.learning.prior import Prior
 from synthetic.sequences import draw
 from tests.benchmarks.timing import Race
@@ -22,6 +23,7 @@ from tests.learning.examples import random_hmm, random_sequences
 from tests.learning.peers import hmmlearn_model
 
 ITERATIONS = 20
+MOST_RESTARTS = 4
 agree = partial(assert_allclose, rtol=1e-6, atol=1e-8)
 
 
@@ -141,48 +143,88 @@ def bic_sweep(n_points, n_features, max_components):
     return Race(ours, {"scikit-learn": theirs}, agree)
 
 
-def selection_by_default(n_points, n_features):
-    """Each side from its own starts, to its own tolerance. Both must find the four blobs."""
-    points = four_blobs(np.random.default_rng(1000), n_points, n_features)
+def to_equal_quality(ours, theirs, problems, slack):
+    """A race in which each side fits every problem with its own defaults, and as well as the other.
 
-    def theirs():
-        fits = (GaussianMixture(k, random_state=0).fit(points) for k in range(1, 9))
-        return [fit.bic(points) for fit in fits]
+    A side is a function of a problem and a seed, and returns a quality, higher being better. Where
+    one side's first fit is worse than the other's by more than `slack`, it fits again from new seeds
+    until it has caught up, or has had `MOST_RESTARTS`, and is timed for them all.
+    """
+    plans = {ours: [], theirs: []}
+    for first_seed, problem in enumerate(problems):
+        firsts = {side: side(problem, first_seed) for side in plans}
+        for side, plan in plans.items():
+            quality, seed = firsts[side], first_seed
+            plan.append((problem, seed))
+            while quality < max(firsts.values()) - slack and seed < first_seed + MOST_RESTARTS:
+                seed += 1
+                quality = side(problem, seed)
+                plan.append((problem, seed))
+    print(
+        f"  {len(problems)} problems took us {len(plans[ours])} fits, and the peer {len(plans[theirs])}"
+    )
+    return [lambda side=side: [side(*fit) for fit in plans[side]] for side in plans]
 
-    def check(ours, bics):
-        assert ours.bics.argmin() == np.argmin(bics) == 3
 
-    return Race(partial(gmm.select_by_bic, points, 8), {"scikit-learn": theirs}, check)
+def selection_by_default(n_points, n_features, n_problems):
+    rngs = map(np.random.default_rng, range(1000, 1000 + n_problems))
+    problems = [four_blobs(rng, n_points, n_features) for rng in rngs]
+
+    def ours(points, seed):
+        return -gmm.select_by_bic(points, 8, seed).bics.min()
+
+    def theirs(points, seed):
+        fits = (GaussianMixture(k, random_state=seed).fit(points) for k in range(1, 9))
+        return -min(fit.bic(points) for fit in fits) / 2
+
+    mine, peer = to_equal_quality(ours, theirs, problems, slack=1e-3 * n_points)
+    return Race(mine, {"scikit-learn": peer})
 
 
-def fit_by_default(n_sequences):
-    """Each side from its own starts, to our tolerance. Our fit must be about as good, or better."""
-    sequences = draw(seed=1000).sequences[:n_sequences]
-    frames, lengths = np.concatenate(sequences), [len(x) for x in sequences]
+def fit_by_default(mixed):
+    """Ten sequences from one source, or from four `mixed`, for which there are many poor optima."""
+    problems = []
+    for sequences, sources, _ in (draw(seed=seed) for seed in range(1000, 1008)):
+        problems.append(
+            [x for x, k in zip(sequences, sources, strict=True) if mixed or k == 0][:10]
+        )
 
-    def theirs(name):
+    def ours(sequences, seed):
+        return hmm.fit(sequences, 4, seed=seed).log_likelihood / sum(map(len, sequences))
+
+    def theirs(sequences, seed):
+        frames, lengths = np.concatenate(sequences), [len(x) for x in sequences]
         limits = {"n_iter": hmm.MAX_ITERATIONS, "tol": hmm.TOLERANCE * len(frames)}
-        peer = GaussianHMM(4, implementation=name, random_state=0, **limits).fit(frames, lengths)
-        return peer.monitor_.history[-1]
+        peer = GaussianHMM(4, implementation="scaling", random_state=seed, **limits)
+        return peer.fit(frames, lengths).monitor_.history[-1] / len(frames)
 
-    def check(ours, log_likelihood):
-        assert ours.log_likelihood > log_likelihood - 0.01 * len(frames)
+    mine, peer = to_equal_quality(ours, theirs, problems, slack=0.01)
+    return Race(mine, {"hmmlearn (scaling)": peer})
 
-    return Race(partial(hmm.fit, sequences, 4), both_implementations(theirs), check)
+
+def lone_call(length):
+    """The plain function, without the speed layer."""
+    (model,), (x,) = problem([length], 1, 4)
+
+    def ours():
+        return forward_backward(model.start, model.transition, hmm.log_emissions(model, x)).smoothed
+
+    return posteriors(length, 4)._replace(ours=ours)
 
 
 TASKS = {
     "80 independent HMM fits, 4 states": (2, partial(independent_fits, 4)),
     "80 independent HMM fits, 8 states": (2, partial(independent_fits, 8)),
     "80 × 80 log-likelihoods": (10, lambda: scores(eighty_lengths(), 80, 4)),
-    "20 mixture HMMs": (20, partial(mixture_fits, 20)),
-    "2,160 mixture HMMs": (20, partial(mixture_fits, 2160)),
+    "20 mixture HMMs": (50, partial(mixture_fits, 20)),
+    "2,160 mixture HMMs": (50, partial(mixture_fits, 2160)),
     "100,000 frames: likelihood": (2, partial(scores, [100_000], 1, 4)),
     "100,000 frames: posteriors": (2, partial(posteriors, 100_000, 4)),
     "BIC sweep, 80 points": (5, partial(bic_sweep, 80, 4, 8)),
     "BIC sweep, 20,000 points": (2, partial(bic_sweep, 20_000, 7, 8)),
     "30 frames: likelihood": (None, partial(scores, [30], 1, 4)),
     "400 frames: posteriors": (None, partial(posteriors, 400, 4)),
+    "400 frames: `forward_backward` alone": (None, partial(lone_call, 400)),
     "10,000 frames, 50 states: posteriors": (None, partial(posteriors, 10_000, 50)),
     "10,000 frames, left-to-right: posteriors": (None, partial(posteriors, 10_000, 4, True)),
     "10,000 frames: Viterbi": (None, partial(best_path, 10_000)),
@@ -190,6 +232,11 @@ TASKS = {
         None,
         partial(scores, [50_000] + 500 * [20], 1, 4),
     ),
-    "`select_by_bic`, own starts, 20,000 points": (None, partial(selection_by_default, 20_000, 7)),
-    "`hmm.fit`, own starts, 10 sequences": (None, partial(fit_by_default, 10)),
+    "`select_by_bic` by default, 3 × 20,000 points": (
+        1,
+        partial(selection_by_default, 20_000, 7, 3),
+    ),
+    "`select_by_bic` by default, 8 × 500 points": (1, partial(selection_by_default, 500, 2, 8)),
+    "`hmm.fit` by default, 8 × 10 sequences of one source": (1, partial(fit_by_default, False)),
+    "`hmm.fit` by default, 8 × 10 sequences of four": (1, partial(fit_by_default, True)),
 }

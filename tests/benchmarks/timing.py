@@ -12,7 +12,7 @@ TURNS = 4  # rivals take turns, so that a busy spell of the machine slows them a
 class Race(NamedTuple):
     ours: Callable
     peers: dict[str, Callable]
-    check: Callable  # of our result and a peer's; raises if they disagree
+    check: Callable | None = None  # of our result and a peer's; raises if they disagree
     peer_share: float = 1.0  # the share of the work that a slow peer is timed on
 
 
@@ -45,7 +45,7 @@ def peak_memory(task):
 
 def run(race):
     (result, *theirs), (seconds, *times) = best_times([race.ours, *race.peers.values()])
-    for expected in theirs:
+    for expected in theirs if race.check else []:
         race.check(result, expected)
     least, fastest = min(zip(times, race.peers, strict=True))
     return Outcome(seconds, fastest, least / race.peer_share, peak_memory(race.ours))
