@@ -16,7 +16,8 @@ counts from forward-backward, and the M-step divides one count by another:
     μ_jm   = Σ_t γ_t(j, m) x_t / Σ_t γ_t(j, m)                           Eq. 53
     Σ_jm   = Σ_t γ_t(j, m) (x_t − μ_jm)(x_t − μ_jm)ᵀ / Σ_t γ_t(j, m)     Eq. 54
 
-With several sequences, every sum also runs over the sequences (Eq. 109 and 110).
+With several sequences, every sum also runs over the sequences. Rabiner's Eq. 109 and 110 say so for
+A and b; his factor 1/P_k is already in γ and ξ. The E-step forms the sums, and the M-step divides.
 
 The shapes given are for one model and one sequence. Each `...` in the code stands for leading axes,
 which hold many of both; ignore them at a first reading.
@@ -76,15 +77,16 @@ def count_symbols(model: DiscreteHMM, frames: Indices, gamma: Array) -> tuple[Ar
 def count_gaussians(model: HMM, frames: Array, gamma: Array) -> tuple[Array, Array, Array]:
     """The mass, mean and scatter of `Counts`, from (T, D) frames and γ_t(j, m), (T, Q, M)."""
     gamma = gamma.reshape(*frames.shape[:-1], -1).mT  # (Q·M, T)  a row for each Gaussian
-    origin = frames[..., :1, :]  # measuring from any one frame keeps the squares small
+    origin = frames[..., :1, :]  # measured from here, a large common offset costs no digits
     x = frames - origin
     mass = gamma.sum(axis=-1, keepdims=True)  # the numerator of Eq. 52
     mean = divide(gamma @ x, mass, if_none=0)  # Eq. 53
-    if model.diagonal:  # the numerator of Eq. 54; its diagonal is Σ γ x² − mass μ²
-        scatter = np.maximum(gamma @ x**2 - mass * mean**2, 0)
-    else:
-        deviations = gaussian.deviations(x, mean)  # (Q·M, D, T)  x_t − μ
-        scatter = (gamma[..., None, :] * deviations) @ deviations.mT
+    if model.diagonal and gaussian.can_expand(mean, model.covariances.reshape(mean.shape)):
+        scatter = np.maximum(gamma @ x**2 - mass * mean**2, 0)  # the sum below, multiplied out
+    else:  # the numerator of Eq. 54: Σ_t γ (x_t − μ)(x_t − μ)ᵀ, or only its diagonal
+        deviations = gaussian.deviations(x, mean)  # (Q·M, D, T)
+        parts = gamma[..., None, :] * deviations
+        scatter = np.vecdot(parts, deviations) if model.diagonal else parts @ deviations.mT
     return (
         mass.reshape(model.weights.shape),
         (origin + mean).reshape(model.means.shape),
@@ -102,6 +104,7 @@ def pool(counts: Counts, owners: Indices) -> Counts:
     firsts = np.flatnonzero(np.diff(owners[order], prepend=-1))
 
     def total(values: Array) -> Array:
+        """Entry k is the sum of `values` over the sequences whose owner is k."""
         return np.add.reduceat(values[order], firsts)
 
     mass, weight = total(counts.mass), counts.mass[..., None]

@@ -101,7 +101,7 @@ def symbols(values: ArrayLike, n_symbols: int, name: str) -> Indices:
     """An array of whole numbers from 0 to `n_symbols` − 1."""
     array = finite(values, name)
     wrong = (array != np.round(array)) | (array < 0) | (array >= n_symbols)
-    refuse(wrong, array, name, f"a symbol must be a whole number from 0 to {n_symbols - 1}")
+    refuse(wrong, array, name, f"each must be a whole number from 0 to {n_symbols - 1}")
     return array.astype(int)
 
 
@@ -130,7 +130,7 @@ def distributions(values: ArrayLike, name: str) -> Array:
     return array
 
 
-def shape(array: Array, name: str, *allowed: tuple[int, ...]) -> None:
+def shape(array: Array | Indices, name: str, *allowed: tuple[int, ...]) -> None:
     """Insist that a model's array has one of the shapes that its other arrays allow."""
     if array.shape not in allowed:
         shapes = " or ".join(map(str, allowed))
@@ -160,10 +160,13 @@ def mixture(
 
 
 def markov_chain(start: ArrayLike, transition: ArrayLike) -> tuple[Array, Array]:
-    """The start, (..., Q), and the transition matrix, (..., Q, Q), of an HMM."""
+    """The start, (..., Q), and the transition matrix, (..., Q, Q), of an HMM.
+
+    Rows are made to sum to 1 exactly, since a long sequence would compound a slight shortfall.
+    """
     start, transition = distributions(start, "start"), distributions(transition, "transition")
     shape(transition, "transition", (*start.shape, start.shape[-1]))
-    return start, transition
+    return start, transition / transition.sum(axis=-1, keepdims=True)
 
 
 def chain(

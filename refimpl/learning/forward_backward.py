@@ -40,15 +40,16 @@ from refimpl.learning import checks
 
 
 def forward(start: Array, transition: Array, likelihoods: Array) -> tuple[Array, Array]:
-    """The forward pass (Eq. 19 and 20), scaled so that each α_t sums to 1 (Eq. 91 and 92).
+    """The forward pass (Eq. 19 and 20), scaled so that each α_t sums to 1 (Eq. 91 to 93).
 
         α_1(j) = π_j b_1(j) / c_1,        α_t(j) = [Σ_i α_t-1(i) A_ij] b_t(j) / c_t
 
     Returns α, (T, Q), which is now P(state_t | x_1..t), and the scales c, (T, 1).
-    The likelihood of the sequence is the product of the scales (Eq. 21 and 103).
+    The likelihood of the sequence is the product of the scales (Eq. 102), which stands in for the
+    sum of the last unscaled α (Eq. 21).
     """
     alpha, c = np.empty_like(likelihoods), np.empty_like(likelihoods[..., :1])
-    predicted = start
+    predicted = start  # Eq. 19: no move comes before the first frame
     for t in range(len(likelihoods)):
         joint = predicted * likelihoods[t]
         c[t] = joint.sum(axis=-1, keepdims=True)

@@ -52,16 +52,21 @@ def diagonal_log_density(points: Array, means: Array, variances: Array) -> Array
     """
     if points.ndim == 2 < means.ndim:  # a stack that shares its points is one long list
         listed = (x.reshape(-1, points.shape[-1]) for x in (means, variances))
-        return diagonal_log_density(points, *listed).mT.reshape(*means.shape[:-1], -1).mT
+        rows = diagonal_log_density(points, *listed).T  # one for each Gaussian of the stack
+        return rows.reshape(*means.shape[:-1], len(points)).mT
     origin = means.mean(axis=-2, keepdims=True)
     centred = means - origin
-    offsets = centred**2 / variances
-    if offsets.max() > LARGEST_SAFE_TERM:
+    if not can_expand(centred, variances):
         halves = zip(*(np.array_split(x, 2, axis=-2) for x in (means, variances)), strict=True)
         return np.concatenate([diagonal_log_density(points, *half) for half in halves], axis=-1)
-    constants = (LOG_2PI + np.log(variances) + offsets).sum(axis=-1, keepdims=True)
+    constants = (LOG_2PI + np.log(variances) + centred**2 / variances).sum(axis=-1, keepdims=True)
     coefficients = np.concatenate([-0.5 / variances, centred / variances, -0.5 * constants], -1)
     return (coefficients @ powers(points, origin)).mT
+
+
+def can_expand(means: Array, variances: Array) -> bool:
+    """Whether (x − μ)² may be found as x² − 2 x μ + μ²: the terms cancel, so μ must be near 0."""
+    return bool((means**2 / variances).max() <= LARGEST_SAFE_TERM)
 
 
 def deviations(points: Array, means: Array) -> Array:

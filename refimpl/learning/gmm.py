@@ -15,6 +15,7 @@ The steps also take a stack of mixtures, with leading axes on every array; for o
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -46,6 +47,14 @@ class GMM(em.Stackable):
     def checked(self) -> "GMM":
         """The same mixture as arrays of floats. If it is not valid, a ValueError says why."""
         return GMM(*checks.mixture(self.weights, self.means, self.covariances))
+
+    checked_once = cached_property(checked)
+
+    def checked_points(self, points: ArrayLike) -> Array:
+        """(N, D) points as an array. If they lack this mixture's D features, a ValueError."""
+        data = checks.finite(points, "points")
+        checks.shape(data, "points", (*(data.shape[:1] or (1,)), self.means.shape[-1]))
+        return data
 
 
 # The algorithm
@@ -175,25 +184,27 @@ def fit(
 
 
 def above_floor(model: GMM, prior: Prior) -> GMM:
-    """The mixture, widened where it is below the prior's floor. EM could not climb from there."""
+    """The mixture, widened where it is below the prior's floor. A first M-step would do so anyway,
+    and might then lower the objective.
+    """
     floor = Prior(floor=prior.floor)
     return replace(model, covariances=priors.regularise(model.covariances, model.weights, floor))
 
 
 def log_likelihood(model: GMM, points: ArrayLike) -> Array:
     """log p(x_n) for each of (N, D) points, shape (N,)."""
-    model, data = model.checked(), checks.points(points)
-    checks.shape(data, "points", (len(data), model.means.shape[-1]))
-    return e_step(model, data)[1]
+    model = model.checked()
+    return e_step(model, model.checked_points(points))[1]
 
 
-def classify(model: GMM, points: Array) -> Indices:
+def classify(model: GMM, points: ArrayLike) -> Indices:
     """The most probable component of each of (N, D) points."""
-    return e_step(model, points)[0].argmax(axis=-1)
+    model = model.checked_once  # a detector calls this at every frame
+    return e_step(model, model.checked_points(points))[0].argmax(axis=-1)
 
 
 def sample(model: GMM, n_points: int, seed: Seed = 0) -> tuple[Array, Indices]:
-    """Draw `n_points` from a mixture. Returns the points, (N, D), and their components, (N,)."""
+    """Draw `n_points` from a mixture, by `seed`. Returns them, (N, D), and each one's component."""
     model, rng = model.checked(), np.random.default_rng(seed)
     checks.at_least_one(n_points=n_points)
     checks.shape(model.weights, "weights", model.weights.shape[-1:])
@@ -201,21 +212,23 @@ def sample(model: GMM, n_points: int, seed: Seed = 0) -> tuple[Array, Indices]:
     return gaussian.sample(model.means[components], model.covariances[components], rng), components
 
 
-def score(model: GMM, points: Array, total: float | None = None) -> float:
+def score(model: GMM, points: ArrayLike, total: float | None = None) -> float:
     """The mixture's BIC on (N, D) points, with no credit for a collapsed component.
 
     D points always lie in a plane, and a Gaussian flattened onto it has a huge density by
     accident. So a component with so few points is scored with the average covariance instead.
     That rule is not in the paper. Give the `total` log-likelihood if it is known, to save time.
     """
+    model = model.checked()
+    data = model.checked_points(points)
     n_components, n_features = model.means.shape
-    too_few = np.round(model.weights * len(points)) <= (1 if model.diagonal else n_features)
+    too_few = np.round(model.weights * len(data)) <= (1 if model.diagonal else n_features)
     if total is None or too_few.any():
         covariances = model.covariances.copy()
         covariances[too_few] = np.average(model.covariances, axis=0, weights=model.weights)
-        total = float(e_step(replace(model, covariances=covariances), points)[1].sum())
+        total = float(e_step(replace(model, covariances=covariances), data)[1].sum())
     n_parameters = bic.mixture_parameters(n_components, n_features, model.diagonal)
-    return bic.bic(total, n_parameters, len(points))
+    return bic.bic(total, n_parameters, len(data))
 
 
 def select_by_bic(

@@ -162,9 +162,10 @@ def select_by_bic(
     seed: Seed = 0,
     **options: Any,
 ) -> bic.Selection[HMM]:
-    """Fit 1 to `max_states` states, and choose the model of lowest BIC, with N the frames.
+    """Fit 1 to `max_states` states, and choose the model of lowest BIC.
 
-    The other arguments and the `options` are those of `fit`.
+    N in the penalty is the total number of frames. The other arguments and the `options` are those
+    of `fit`.
     """
     data = checks.sequences(sequences)
     checks.at_least_one(max_states=max_states)
@@ -226,14 +227,18 @@ def posteriors(model: Model, sequences: Iterable[ArrayLike]) -> list[Array]:
     return [found[member] for member in sorted(found)]
 
 
-def expected_counts(models: Model, sequences: Iterable[ArrayLike], owners: Indices) -> Counts:
+def expected_counts(models: Model, sequences: Iterable[ArrayLike], owners: ArrayLike) -> Counts:
     """Baum-Welch's E-step for each of N sequences, as a stack of N counts.
 
     `models` is a stack, and `owners`, (N,), says which of them each sequence is counted under.
     """
     models = models.checked()
-    batches = pack(models.checked_sequences(sequences))
-    return training.each_counts(models, training.Packed(batches, owners))
+    data, rows = (
+        models.checked_sequences(sequences),
+        checks.symbols(owners, len(models.start), "owners"),
+    )
+    checks.shape(rows, "owners", (len(data),))
+    return training.each_counts(models, training.Packed(pack(data), rows))
 
 
 def decode(model: Model, sequences: Iterable[ArrayLike]) -> list[Indices]:
@@ -263,7 +268,7 @@ def follow(model: AnyHMM, log_predicted: Array, frames: ArrayLike) -> tuple[Arra
 
     Args:
         model: one model, or a stack of K. It is checked at the first call only.
-        log_predicted: (Q,) or (K, Q). Begin with log(model.start).
+        log_predicted: (Q,) or (K, Q). Begin with `probability.log(model.start)`.
         frames: (T, D), or (K, T, D) if each model of the stack has a stream of its own.
 
     Returns:
@@ -271,12 +276,15 @@ def follow(model: AnyHMM, log_predicted: Array, frames: ArrayLike) -> tuple[Arra
         (T, K) for a stack.
     """
     model = model.checked_once
+    rule = "must be the logarithm of a probability"
+    checks.refuse(~(log_predicted <= checks.SUM_TOLERANCE), log_predicted, "log_predicted", rule)
     logs = model.log_emissions(model.checked_frames(frames)).swapaxes(0, -2)
+    checks.at_least_one(n_frames=len(logs))
     return inference.advance(log_predicted, model.transition, logs)
 
 
 def sample(model: Model, n_frames: int, seed: Seed = 0) -> tuple[Frames, Indices]:
-    """Draw a sequence of `n_frames` from one model. Returns the frames, and the (T,) states."""
+    """Draw `n_frames` from one model, by `seed`. Returns the sequence, and its (T,) states."""
     model, rng = one_model(model), np.random.default_rng(seed)
     checks.at_least_one(n_frames=n_frames)
     states = np.empty(n_frames, int)

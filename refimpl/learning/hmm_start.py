@@ -6,7 +6,6 @@ have no distances, so a discrete model begins at random.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -23,8 +22,9 @@ from refimpl.learning.probability import normalise
 KMEANS_FRAMES = 2000  # a sample of this size is enough to place the states
 STRETCH = 20  # frames; a sample in stretches of this length also shows the moves
 SPANS = 3, 7  # frames over which two of the `views` average
-TRIAL_FRAMES, FRAMES_PER_GAUSSIAN = 800, 100  # a trial's sample is as large as both ask
+TRIAL_FRAMES, FRAMES_PER_GAUSSIAN = 800, 100  # a trial has at least this many, in all and for each
 TRIAL_ROUNDS = 4
+TRIAL_PSEUDO_COUNT = 0.01  # a move that the sample lacks must not become impossible
 LEAST_MOVE = 1e-3  # added to each random move's probability, since EM is slow to raise tiny ones
 
 
@@ -89,17 +89,20 @@ def by_trial(
     counted = members[:, :-1].mT @ members[:, 1:] + 1
     drawn = rng.dirichlet(np.full(n_states, 1 / n_states), counted.shape[:-1]) + LEAST_MOVE
     nudges = rng.normal(size=(n_states, n_mixtures, frames.shape[1]))
-    halves = from_states(narrow, counted, nudges), from_states(broad[[0, 1, 0, 1]], drawn, nudges)
+    unaveraged = np.arange(len(seen)) % 2  # the first two views, in turn
+    halves = from_states(narrow, counted, nudges), from_states(broad[unaveraged], drawn, nudges)
     rivals = HMM.stack(half[k] for half in halves for k in range(len(seen)))
     groups = len(rivals.start) * [[frames[stretch] for stretch in sample]]
-    trial = next(islice(training.steps(rivals, groups, prior), TRIAL_ROUNDS, None))
+    lenient = replace(prior, pseudo_count=max(prior.pseudo_count, TRIAL_PSEUDO_COUNT))
+    trial = next(islice(training.steps(rivals, groups, lenient), TRIAL_ROUNDS, None))
     return trial.model[em.best(trial.objective)]
 
 
 def stretches(sequences: Sequence[Array], n_frames: int, rng: np.random.Generator) -> list[Indices]:
     """Random runs of consecutive frames, about `n_frames` in all, as indices into all frames."""
     ends = np.cumsum([len(each) for each in sequences])
-    bounds = np.concatenate([*map(partial(np.arange, step=STRETCH), [0, *ends], ends), ends[-1:]])
+    firsts = [np.arange(end - len(x), end, STRETCH) for x, end in zip(sequences, ends, strict=True)]
+    bounds = np.concatenate([*firsts, ends[-1:]])  # no stretch spans two sequences
     order = rng.permutation(len(bounds) - 1)
     enough = np.diff(bounds)[order].cumsum().searchsorted(n_frames) + 1
     return [np.arange(bounds[k], bounds[k + 1]) for k in np.sort(order[:enough])]

@@ -20,7 +20,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from refimpl.arrays import Array
-from refimpl.learning import gaussian
+from refimpl.learning import checks, gaussian
 from refimpl.learning.probability import divide
 
 RELATIVE_FLOOR = 1e-6  # of a feature's variance: a thousandth of its deviation
@@ -35,6 +35,11 @@ class Prior:
     floor: Array | float = 0.0  # the least variance
     strength: float = 0.0  # of the shrinkage, in points
     variance: Array | float = 1.0  # V
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            values = checks.numbers(value, name)
+            checks.refuse(~(values >= 0), values, name, "cannot be negative or NaN")
 
 
 MAXIMUM_LIKELIHOOD = Prior()
@@ -88,6 +93,8 @@ def floor_matrices(covariances: Array, floor: Array | float) -> Array:
     if is_positive_definite(covariances - floor * np.eye(covariances.shape[-1])):
         return covariances
     if not np.all(floor):
+        if np.any(floor):
+            raise ValueError("with full covariances, the floor must be 0 for all features or none")
         refuse_collapse(np.linalg.eigvalsh(covariances))
         return covariances
     units = np.outer(np.sqrt(floor), np.sqrt(floor))  # in these units the floor is 1

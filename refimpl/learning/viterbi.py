@@ -76,8 +76,8 @@ def viterbi(start: ArrayLike, transition: ArrayLike, log_emissions: ArrayLike) -
         log_emissions: (T, Q) log b_t(j), of any size. An impossible observation has −inf.
     """
     start, transition, log_emissions = checks.chain(start, transition, log_emissions)
-    # A frame that is wildly improbable in every state would round away the differences between
-    # paths. Taking off each frame's peak, which is the same for every path, prevents that.
+    # Every path pays each frame's peak alike, so it is taken off. Otherwise one frame that is
+    # wildly improbable in every state would round away the differences between paths.
     peaks = log_emissions.max(axis=-1, keepdims=True, initial=np.finfo(float).min)
     states = backtrack(*trellis(log(start), log(transition), log_emissions - peaks))
     return Path(states, path_log_probability(states, log(start), log(transition), log_emissions))

@@ -147,8 +147,8 @@ def to_equal_quality(ours, theirs, problems, slack):
     """A race in which each side fits every problem with its own defaults, and as well as the other.
 
     A side is a function of a problem and a seed, and returns a quality, higher being better. Where
-    one side's first fit is worse than the other's by more than `slack`, it fits again from new seeds
-    until it has caught up, or has had `MOST_RESTARTS`, and is timed for them all.
+    one side's first fit is worse than the other's by more than `slack`, it fits again from new
+    seeds until it has caught up, or has had `MOST_RESTARTS`, and is timed for them all.
     """
     plans = {ours: [], theirs: []}
     for first_seed, problem in enumerate(problems):
@@ -160,9 +160,7 @@ def to_equal_quality(ours, theirs, problems, slack):
                 seed += 1
                 quality = side(problem, seed)
                 plan.append((problem, seed))
-    print(
-        f"  {len(problems)} problems took us {len(plans[ours])} fits, and the peer {len(plans[theirs])}"
-    )
+    print(f"  Fits needed: ours {len(plans[ours])}, the peer's {len(plans[theirs])}")
     return [lambda side=side: [side(*fit) for fit in plans[side]] for side in plans]
 
 

@@ -55,7 +55,9 @@ def test_the_dishonest_casino_is_learnt_from_its_rolls():
     rolls = [hmm.sample(CASINO, 1000, seed)[0] for seed in range(12)]
     fit = hmm.fit_discrete(rolls, n_states=2, n_symbols=6, seed=0)
     order = fit.model.emission[:, 5].argsort()
-    assert_allclose(fit.model.emission[order], CASINO.emission, atol=0.03)
+    from_the_truth = hmm.fit_discrete(rolls, 2, 6, start_from=CASINO).model
+    assert_allclose(fit.model.emission[order], from_the_truth.emission, atol=0.02)
+    assert_allclose(from_the_truth.emission, CASINO.emission, atol=0.04)
     assert_allclose(fit.model.transition[order][:, order], CASINO.transition, atol=0.03)
     assert fit.log_likelihood > hmm.log_likelihood(CASINO, rolls).sum()
 

@@ -236,3 +236,13 @@ def test_a_hand_built_mixture_is_checked():
         gmm.log_likelihood(wrong, [[0]])
     with pytest.raises(ValueError, match=r"the sum of weights is 1\.6"):
         gmm.sample(wrong, 1)
+
+
+@pytest.mark.parametrize("call", [gmm.classify, gmm.score, gmm.log_likelihood])
+def test_points_that_do_not_suit_the_mixture_are_refused(call):
+    model, points = random_problem(0, False)
+    assert np.array_equal(call(model, points.tolist()), call(model, points))
+    with pytest.raises(ValueError, match=r"points has shape \(60, 1\)"):
+        call(model, points[:, :1])
+    with pytest.raises(ValueError, match="is nan"):
+        call(model, points * np.nan)

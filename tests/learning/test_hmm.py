@@ -328,3 +328,34 @@ def test_a_mask_that_hides_nothing_changes_nothing():
     frames = two_blobs()
     masked = np.ma.masked_equal(frames, -9999)
     assert hmm.log_likelihood(FULL, [masked]) == hmm.log_likelihood(FULL, [frames])
+
+
+@pytest.mark.parametrize("n_frames", [40, 1003])
+def test_a_lone_move_is_learnt_without_pseudo_counts(n_frames):
+    frames = np.random.default_rng(0).normal(size=(2 * n_frames, 1))
+    frames[n_frames:] += 50
+    for seed in range(3):
+        model = hmm.fit([frames], 2, seed=seed, prior=Prior(floor=1e-6)).model
+        assert_allclose(np.sort(model.means.ravel()), frames.reshape(2, -1).mean(axis=1))
+
+
+def test_a_wild_first_frame_leaves_the_other_variances_exact():
+    frames = two_blobs()[:50]
+    fit = hmm.fit([np.vstack([[1e8, 1e8], frames])], 2, prior=Prior(floor=1e-6))
+    ordinary = fit.model.means[:, 0, 0].argmin()
+    assert_allclose(fit.model.covariances[ordinary, 0], frames.var(axis=0), rtol=1e-6)
+
+
+def test_a_row_that_sums_nearly_to_one_does_not_let_padding_count():
+    model = hmm.DiscreteHMM([0.5, 0.5], np.diag([1 - 9e-7, 1]), np.ones((2, 1)))
+    gammas = hmm.posteriors(model, [np.zeros(700), np.zeros(1000)])
+    assert_allclose(np.concatenate(gammas), 0.5, rtol=1e-12)
+
+
+def test_a_stream_s_arguments_are_checked():
+    with pytest.raises(ValueError, match="must be the logarithm"):
+        hmm.follow(FULL, FULL.start, np.zeros((1, 2)))
+    with pytest.raises(ValueError, match="n_frames is 0"):
+        hmm.follow(FULL, np.log(FULL.start), np.zeros((0, 2)))
+    with pytest.raises(ValueError, match="owners has shape"):
+        hmm.expected_counts(FULL[None], [np.zeros((1, 2))], [0, 0])

@@ -61,3 +61,10 @@ def test_collapse_without_a_floor_is_refused(shape):
 
 def test_a_tiny_rounding_step_still_counts():
     assert floor_of(1e-6 * np.array([0, 2, 2, 4, 20])) == pytest.approx(4e-12 / 3, rel=1e-9, abs=0)
+
+
+def test_a_prior_that_cannot_be_obeyed_is_refused():
+    with pytest.raises(ValueError, match="pseudo_count is -50"):
+        Prior(pseudo_count=-50)
+    with pytest.raises(ValueError, match="0 for all features or none"):
+        priors.floor_matrices(np.eye(2), np.array([5.0, 0]))

@@ -27,7 +27,7 @@ NEGLIGIBLE = 1e-250  # a scaled α below this changes no prediction; see `fb.SMA
 
 
 def both_passes(log_start: Array, transition: Array, b: Array) -> Sequence[Array]:
-    """α, β, c and b. The backward pass sums along the rows of A, so it gets them stored inside."""
+    """α, β, c and b. For the backward pass, A is copied into the memory order that suits it."""
     alpha, c = fb.forward(np.exp(log_start), transition, b)
     return alpha, fb.backward(np.asfortranarray(transition.mT).mT, b, c), c, b
 

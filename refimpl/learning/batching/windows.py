@@ -51,7 +51,7 @@ class Recursion(NamedTuple):
     memory: Callable[..., Sequence[Array]]  # from a row of each table: logs of what is handed on
     total: Callable[..., Array]  # how it adds logarithms along an axis
     scaled: bool  # whether the frames are likelihoods, and not their logarithms
-    step_cost: int  # Python's overhead for a step would pay for this many of its multiplications
+    step_cost: int  # this many of its multiplications cost as much as one step of Python
     both_ways: Pass | None = None  # to run in place of `forwards`, if there is a backward pass
 
     @property
@@ -61,12 +61,17 @@ class Recursion(NamedTuple):
 
 
 class Cut(NamedTuple):
-    """Window k keeps the `length` frames after k · length + before. The first keeps all before."""
+    """Window k keeps `length` frames, from k · length + before. Window 0 keeps its margin too."""
 
     n_frames: int
     length: int
     before: int
     after: int
+
+    @property
+    def by_transfer(self) -> bool:
+        """Whether the margin is only the one frame that `hand_over` needs."""
+        return self.before == 1
 
     @property
     def width(self) -> int:
@@ -131,12 +136,12 @@ def run(
         windows = cut.split(frames, recursion.blank)
         starts = np.empty_like(windows[0])
         starts[..., 0, :], starts[..., 1:, :] = log_start, -math.log(frames.shape[-1])
-        if cut.before == 1:
+        if cut.by_transfer:
             hand_over(recursion, starts, transition, windows)
         tables = side_by_side(
             recursion.both_ways or recursion.forwards, starts, transition, windows
         )
-        if cut.before <= 1 or seams_agree(recursion, cut, tables):
+        if cut.by_transfer or cut.n_windows == 1 or seams_agree(recursion, cut, tables):
             break
     return cut, tables
 
