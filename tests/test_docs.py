@@ -14,6 +14,13 @@ def test_the_readme_s_example_prints_what_it_says(capsys):
     assert capsys.readouterr().out == code.rsplit("# ", 1)[1]
 
 
+def test_the_examples_of_mixtures_and_hmms_run():
+    text = (TOP / "docs/hmm.md").read_text(encoding="utf-8")
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), names)
+    assert names["alpha"][-1].sum() == pytest.approx(0.0096296)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(TOP)))
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([\w./-]+)[#)]", page.read_text(encoding="utf-8"))

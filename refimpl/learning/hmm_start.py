@@ -23,7 +23,7 @@ KMEANS_FRAMES = 2000  # a sample of this size is enough to place the states
 STRETCH = 20  # frames; a sample in stretches of this length also shows the moves
 SPANS = 3, 7  # frames over which two of the `views` average
 TRIAL_FRAMES, FRAMES_PER_GAUSSIAN = 800, 100  # a trial has at least this many, in all and for each
-TRIAL_ROUNDS = 4
+TRIAL_ROUNDS = 8
 TRIAL_PSEUDO_COUNT = 0.01  # a move that the sample lacks must not become impossible
 LEAST_MOVE = 1e-3  # added to each random move's probability, since EM is slow to raise tiny ones
 

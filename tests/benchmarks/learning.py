@@ -182,7 +182,7 @@ def selection_by_default(n_points, n_features, n_problems):
 def fit_by_default(mixed):
     """Ten sequences from one source, or from four `mixed`, for which there are many poor optima."""
     problems = []
-    for sequences, sources, _ in (draw(seed=seed) for seed in range(1000, 1008)):
+    for sequences, sources, _ in (draw(seed=seed) for seed in range(1000, 1024)):
         problems.append(
             [x for x, k in zip(sequences, sources, strict=True) if mixed or k == 0][:10]
         )
@@ -235,6 +235,6 @@ TASKS = {
         partial(selection_by_default, 20_000, 7, 3),
     ),
     "`select_by_bic` by default, 8 × 500 points": (1, partial(selection_by_default, 500, 2, 8)),
-    "`hmm.fit` by default, 8 × 10 sequences of one source": (1, partial(fit_by_default, False)),
-    "`hmm.fit` by default, 8 × 10 sequences of four": (1, partial(fit_by_default, True)),
+    "`hmm.fit` by default, 24 × 10 sequences of one source": (1, partial(fit_by_default, False)),
+    "`hmm.fit` by default, 24 × 10 sequences of four": (1, partial(fit_by_default, True)),
 }
