@@ -245,6 +245,41 @@ def self_tuning_labels(affinity, _):
     return [max(i, *np.flatnonzero(row > 0.1)) for i, row in enumerate(affinity)]
 
 
+def sums_of(start, transition, means, variances, x):
+    """The likelihood of a sequence, and its Σ γ_1, Σ ξ, Σ γ, Σ γ x and Σ γ x²."""
+    total, gamma, xi = smooth(exact(start), exact(transition), densities(means, variances, x))
+    return total, [gamma[0], xi, gamma.sum(axis=0), gamma.T @ exact(x), gamma.T @ exact(x) ** 2]
+
+
+def model_of(*parts):
+    """The MOHMM that several lists of such sums give together."""
+    firsts, moves, mass, sums, squares = (sum(each) for each in zip(*parts, strict=True))
+    means = sums / mass[:, None]
+    chances = (each / each.sum(axis=-1, keepdims=True) for each in (firsts, moves))
+    return *chances, means, squares / mass[:, None] - means**2
+
+
+def hmm_mixture_step(weights, *given):
+    found = [[sums_of(*model, x) for x in given[-1]] for model in zip(*given[:-1], strict=True)]
+    joint = exact(weights) * np.array([[total for total, _ in row] for row in found]).T
+    r = joint / joint.sum(axis=1)[:, None]
+    models = [
+        model_of(*([r[n, k] * each for each in sums] for n, (_, sums) in enumerate(row)))
+        for k, row in enumerate(found)
+    ]
+    score = ln(joint.sum(axis=1)).sum()
+    return score, r, r.sum(axis=0) / len(r), *map(np.array, zip(*models, strict=True))
+
+
+def incremental_update(*given):
+    model, (starts, moves, mass) = given[:4], map(exact, given[4:7])
+    means, variances = map(exact, model[2:])
+    stored = [starts, moves, mass, mass[:, None] * means, mass[:, None] * (variances + means**2)]
+    for _ in range(3):
+        model = model_of(stored, *(sums_of(*model, x)[1] for x in given[-1]))
+    return model
+
+
 def composite_log_likelihood(shares, *given):
     each = [prefix_likelihoods(*model, given[-1]) for model in zip(*given[:-1], strict=True)]
     return [total.ln() / t for t, total in enumerate(exact(shares) @ np.array(each), 1)]
