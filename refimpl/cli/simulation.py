@@ -3,7 +3,7 @@
 from typing import Any
 
 from refimpl.cli.common import Parser, add_command, add_seed, showing
-from refimpl.experiments import EXPERIMENTS
+from refimpl.experiments import EXPERIMENTS, first_seed
 
 
 def add_demo(choices: Any) -> None:
@@ -48,4 +48,6 @@ def add_reproduce(choices: Any) -> None:
     )
     reproduce.add_argument("-o", "--output", metavar="DIR", required=True, help="a folder to fill")
     reproduce.add_argument("--quick", action="store_true", help="run only a few trials")
+    first = f"the first of the trials' seeds (default: {first_seed.get()})"
+    reproduce.add_argument("--seed", metavar="N", type=int, help=first)
     reproduce.set_defaults(run=showing("reproduce"))

@@ -1,11 +1,14 @@
 """`refimpl reproduce`: run a paper's experiment, and write its claims beside our results."""
 
 from concurrent.futures import Executor
+from contextvars import copy_context
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from refimpl.experiments import EXPERIMENTS, writing
+import numpy as np
+
+from refimpl.experiments import EXPERIMENTS, first_seed, writing
 from refimpl.experiments.form import Outcome
 from refimpl.files.atomic import StrPath, filling, replacing
 
@@ -28,9 +31,27 @@ class Reproduction(NamedTuple):
 
 
 def reproduce(
-    experiment: str, output: StrPath, quick: bool = False, executor: Executor | None = None
+    experiment: str,
+    output: StrPath,
+    quick: bool = False,
+    executor: Executor | None = None,
+    seed: int | None = None,
 ) -> Reproduction:
-    """Run one experiment into the folder `output`, or "all", each into a folder inside it."""
+    """Run an experiment, and write its page, its JSON and its pictures.
+
+    Args:
+        experiment: its name, or "all" for each into a folder of its own.
+        output: the folder to fill.
+        quick: whether to run only a few trials.
+        executor: runs the trials; by default, a process for each core.
+        seed: the first of the trials' seeds, in place of that of the published results.
+    """
+    if seed is not None:
+        if not isinstance(seed, int | np.integer) or seed < 0:
+            raise ValueError(f"seed is {seed!r}, but must be a whole number from 0 up")
+        context = copy_context()
+        context.run(first_seed.set, int(seed))
+        return context.run(reproduce, experiment, output, quick, executor)
     folder = Path(output)
     page = folder / writing.PAGE
     if experiment in EXPERIMENTS:

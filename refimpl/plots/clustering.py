@@ -124,3 +124,21 @@ def routes(tracks: Sequence[Array], labels: Indices) -> style.Picture:
         axes.remove()
     grid[0, 0].invert_yaxis()
     return figure
+
+
+def scores_by_method(
+    settings: Sequence[str], methods: Sequence[str], indices: Array
+) -> style.Picture:
+    """A panel for each setting, from adjusted Rand indices of shape (settings, draws, methods)."""
+    size = 2.8 + 1.9 * len(settings), 2.8
+    figure, grid = style.new_figure(1, len(settings), size, squeeze=False, sharey=True)
+    rows = np.arange(len(methods))
+    for axes, setting, draws in zip(grid[0], settings, indices, strict=True):
+        axes.plot(draws.T, rows, "o", color=style.BLUE, alpha=0.35, markeredgewidth=0)
+        axes.plot(draws.mean(axis=0), rows, "|", color=style.INK, markersize=14, label="mean")
+        axes.set(xlim=(-0.08, 1.08), xlabel="adjusted Rand index")
+        axes.set_title(setting, fontsize=10)
+    grid[0, 0].set_yticks(rows, methods)
+    grid[0, 0].invert_yaxis()
+    grid[0, 0].legend(loc="lower left", fontsize=8)
+    return figure

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from refimpl.arrays import Array
-from refimpl.plots import style
+from refimpl.plots import charts, style
 
 
 def measures_at_onsets(
@@ -45,4 +45,16 @@ def decisions_over_time(shares: Mapping[str, Mapping[str, Array]], parting: int)
     panels[0].set_ylabel("share of patterns")
     handles, _ = panels[0].get_legend_handles_labels()
     figure.legend(handles=handles, loc="outside upper right", ncols=4, frameon=False)
+    return figure
+
+
+def alarms_over_time(shares: Mapping[str, Mapping[str, Array]]) -> style.Picture:
+    """A panel for each kind of pattern, with the share that each profile alarms on, by period."""
+    figure, panels = style.new_figure(1, len(shares), (2.2 * len(shares), 2.8), sharey=True)
+    for axes, (kind, lines) in zip(panels, shares.items(), strict=True):
+        periods = np.arange(len(next(iter(lines.values()))))
+        charts.draw_lines(axes, periods, lines, title=kind, xlabel="period", ylim=(-0.03, 1.03))
+    for axes in panels[1:]:
+        axes.get_legend().remove()
+    panels[0].set_ylabel("share that raises an alarm")
     return figure

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from refimpl.experiments import late_anomalies, robustness, sequences
+from refimpl.experiments import direct_learning, drift, late_anomalies, robustness, sequences
 from refimpl.learning import hmm
 from synthetic.sequences import random_source, sample
 
@@ -49,3 +49,17 @@ def test_only_cusum_finds_late_anomalies(monkeypatch):
     published, default = outcome.numbers["found"][0]
     assert (published[:, -1].max(), default.min()) == (0, 1)
     assert not outcome.claims[0].reproduced
+
+
+def test_direct_learning_is_judged_on_new_sequences(monkeypatch):
+    monkeypatch.setattr(direct_learning, "MAX_COMPONENTS", 4)
+    outcome = quickly(direct_learning)
+    index, _, counted = ({row[0]: row[1] for row in table.rows} for table in outcome.tables)
+    assert (index["direct, from the default groups"], counted["default preset"]) == ("1.00", "1")
+
+
+def test_only_the_frozen_profile_goes_on_alarming_at_a_new_class(monkeypatch):
+    monkeypatch.setattr(drift, "N_PERIODS", 3)
+    monkeypatch.setattr(drift, "N_FIRST", 8)
+    new = quickly(drift).numbers["shares alarmed"]["new"]
+    assert new["frozen"][-1] > 0.9 > 0.1 > max(new["updated"][-1], new["refitted"][-1])
