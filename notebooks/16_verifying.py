@@ -312,6 +312,23 @@ A pass is evidence, not proof. It covers this step on these cases, and says noth
 EM or when you stop it. And it is only as good as the expected values. The project's tests work those
 out a second time with none of the library, by summing over paths in 50-digit decimals.
 
+## Your own function
+
+Paste your function into the next cell, in place of the stub, and set `require` to the operation that
+it claims to be. [The list of operations](../docs/operations.md) gives each one's arguments and
+conventions. If yours takes other arguments, wrap it in a function that converts them.
+"""
+
+
+# %%
+def mine(start, transition, log_emissions):
+    raise NotImplementedError
+
+
+print(check(mine, require="hmm_log_likelihood", level="long"))
+
+# %% [markdown]
+r"""
 Outside a notebook, put the function in a file under the operation's name and run
 `refimpl verify mine.py`. [The manual](../docs/verifying.md) shows how to check a program in another
 language, and how to mark a whole class.
@@ -320,7 +337,32 @@ language, and how to mark a whole class.
 
 The answers are in [solutions/verifying.py](solutions/verifying.py).
 
-**1. Right on every ordinary case.** This forward algorithm works in logarithms, and agrees with the
+**1. On paper: a test that cannot fail.** A forward pass uses $A^\top$ in place of $A$. Its author tests
+it on the umbrella model, whose rows are $(0.7, 0.3)$ and $(0.3, 0.7)$, and on sequences of one frame
+under many other models. Why does it pass? What is the smallest case that catches it?
+
+<details><summary>Answer</summary>
+
+The umbrella's matrix is symmetric, so it equals its transpose, and one frame makes no move at all.
+The smallest case has two states, two frames and $A_{12} \ne A_{21}$. Take $\pi = (1, 0)$, rows
+$(0.5, 0.5)$ and $(0, 1)$, and frames that say nothing, $b = 1$. The likelihood is 1, but the
+transposed pass gives $\alpha_2 = (0.5, 0)$, which sums to 0.5.
+
+</details>
+
+**2. On paper: how long is long?** Each frame multiplies the unscaled $\alpha$ by about $e^{-5}$. A
+double keeps its digits down to about $e^{-708}$, and a single down to $e^{-87}$. How many frames does
+each survive? Why do the basic cases stop at a few dozen frames?
+
+<details><summary>Answer</summary>
+
+$708 / 5 \approx 141$ frames, and $87 / 5 \approx 17$. A basic case asks only whether the recursion is
+right, so a right recursion without scaling must pass it. If one case asked both questions, its failure
+would not say which had gone wrong.
+
+</details>
+
+**3. Right on every ordinary case.** This forward algorithm works in logarithms, and agrees with the
 library on random models. Run
 `print(check(guarded_forward, require="hmm_log_likelihood"))`, read the smallest failing input, and
 mend it. The imported `log` gives $-\infty$ for 0 without a warning.
@@ -339,7 +381,7 @@ checks.guarded_forward(guarded_forward)
 
 # %% [markdown]
 r"""
-**2. Design a case.** A Viterbi without backtracking reports, at each frame, the state whose best path
+**4. Design a case.** A Viterbi without backtracking reports, at each frame, the state whose best path
 so far scores highest. It is often right. Return a `start`, a `transition` and `log_emissions` for two
 states and two frames on which it gives the wrong path.
 """
@@ -355,6 +397,36 @@ checks.case_that_needs_backtracking(case_that_needs_backtracking)
 
 # %% [markdown]
 r"""
+**5. Write to a specification.** Write one round of k-means from its description alone, which
+`print(OPERATIONS["kmeans_step"].description)` gives. Get the basic level first. Then think about what
+an extreme case might hold before you look: one has a centre with no points, and one defeats the
+shortcut $|x|^2 - 2 x \cdot c + |c|^2$.
+"""
+
+
+# %%
+def kmeans_step(centres, points):
+    """From (K, D) centres and (N, D) points: the (N,) labels, the inertia and the new centres."""
+    raise NotImplementedError
+
+
+checks.kmeans_step(kmeans_step)
+
+# %% [markdown]
+r"""
+**6. Open: what the kit cannot see.** Write a Baum-Welch whose single round passes every level, but
+whose whole fits are poor. Then design a test that would catch it, though no two right programs give
+the same fit.
+
+<details><summary>Answer</summary>
+
+Start every state with the same Gaussian, and with uniform start and transitions: no round can then
+tell them apart. Or stop after the first round that gains little. A good test plants a truth. It samples
+from a known model, fits from several seeds, and asks that the fit's likelihood on fresh data come
+close to the true model's. It compares likelihoods and not parameters, since states may be renumbered.
+
+</details>
+
 ## What to remember
 
 - A rising likelihood and a sensible fit do not show that EM is right. Compare single steps from given

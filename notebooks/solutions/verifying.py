@@ -24,3 +24,15 @@ def case_that_needs_backtracking():
     """
     sticky = np.array([[0.9, 0.1], [0.1, 0.9]])
     return np.array([0.5, 0.5]), sticky, np.log([[0.6, 0.4], [0.01, 0.99]])
+
+
+def kmeans_step(centres, points):
+    """Subtract before squaring: 1e8 from the origin, |x|² has no digits left for the distance.
+
+    The mean of no points is NaN, so a centre that has none is left alone.
+    """
+    distances = ((points[:, None] - centres) ** 2).sum(axis=2)
+    labels, moved = distances.argmin(axis=1), centres.copy()
+    for k in np.unique(labels):
+        moved[k] = points[labels == k].mean(axis=0)
+    return labels, distances.min(axis=1).sum(), moved

@@ -75,9 +75,9 @@ def check(
     notes += (_why_cut_short(finding) for finding in written if _is_hopeless(finding.trials))
     if candidate.first_noise:
         notes.append(f"printed output was ignored; it began {candidate.first_noise!r:.200}")
-    if not written and callable(subject):
+    if not (written or required) and callable(subject):
         notes.append(f'say which operation it is, as in check({label}, require="hmm_alpha")')
-    if not written:
+    if not (written or required):
         notes.append(f"{label}: no operation is written; `refimpl verify --list` names them all")
     is_command = isinstance(subject, Sequence) and not isinstance(subject, str)
     return Report(label, findings if required else written, notes, is_command)

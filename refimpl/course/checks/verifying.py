@@ -2,19 +2,12 @@
 
 import numpy as np
 
-from refimpl.course.exercises import Hint, exercise
+from refimpl.course.exercises import Hint, exercise, verified
 from refimpl.learning import checks, viterbi
 from refimpl.learning.probability import log
-from refimpl.verify.checking import check
 
-
-@exercise
-def guarded_forward(attempt):
-    report = check({"hmm_log_likelihood": attempt})
-    if not report.findings:
-        raise NotImplementedError
-    if failure := report.findings[0].smallest:
-        raise Hint(f'In the case "{failure.case.name}", {failure.fault}. Run the kit to see why.')
+guarded_forward = verified("hmm_log_likelihood", level="extreme")
+kmeans_step = verified("kmeans_step", level="extreme")
 
 
 @exercise

@@ -17,13 +17,22 @@ def viterbi(p: Parts, *chain: Array) -> tuple[Any, Indices]:
     delta, psi = np.zeros_like(e), np.zeros(e.shape, int)
     delta[0] = p.stored(s + e[0])
     for t in p.frames(len(e)):
-        delta[t] = p.stored(p.step(delta[t - 1, :, None] + a, e, t))
-        psi[t] = p.pointers(delta, a, t)
+        moves = p.moves(delta, a, e, t)
+        delta[t] = p.stored(p.step(moves, e, t))
+        psi[t] = p.pointers(moves, delta, a, t)
     path = np.zeros(len(e), int)
     path[-1] = p.last(delta)
     for t in p.frames_back(len(e)):
         path[t] = p.back(psi, path, t)
     return p.score(delta), p.path(path, delta, chain)
+
+
+def overwriting(delta: Array, a: Array, e: Array, t: int) -> Array:
+    row, moves = delta[t - 1].copy(), a.copy()
+    for j in range(len(a)):
+        moves[:, j] += row
+        row[j] = moves[:, j].max() + e[t, j]
+    return moves
 
 
 def greedy(path: Indices, delta: Array, chain: tuple[Array, ...]) -> Indices:
@@ -45,7 +54,8 @@ PARTS: Changes = {
     "stored": lambda row: row,
     "frames": lambda n: range(1, n),
     "step": lambda moves, e, t: moves.max(axis=0) + e[t],
-    "pointers": lambda delta, a, t: (delta[t - 1, :, None] + a).argmax(axis=0),
+    "moves": lambda delta, a, e, t: delta[t - 1, :, None] + a,
+    "pointers": lambda moves, delta, a, t: moves.argmax(axis=0),
     "last": lambda delta: delta[-1].argmax(),
     "frames_back": lambda n: range(n - 2, -1, -1),
     "back": lambda psi, path, t: psi[t + 1, path[t + 1]],
@@ -81,6 +91,9 @@ SLIPS: Slips = {
             "logarithms are multiplied, where they should be added": (
                 lambda moves, e, t: moves.max(axis=0) * e[t]
             ),
+            "the best score so far is not reset for each state": (
+                lambda moves, e, t: np.maximum.accumulate(moves.max(axis=0)) + e[t]
+            ),
             "the search for the maximum starts from 0 or −1, not from −inf": [
                 lambda moves, e, t: moves.max(axis=0).clip(0) + e[t],
                 lambda moves, e, t: moves.max(axis=0).clip(-1) + e[t],
@@ -91,6 +104,10 @@ SLIPS: Slips = {
         {"read": lambda s, a, e: (s, np.diag(a.max(axis=0)), e)},
         {"read": lambda s, a, e: (s, a**0, e)},
     ],
+    "δ is overwritten while the same step still reads it": {"moves": overwriting},
+    "the step reads δ from two frames back: its index is off by one": (
+        {"moves": lambda delta, a, e, t: delta[max(t - 2, 0), :, None] + a}
+    ),
     "δ is kept in an array of integers": {"stored": np.trunc},
     "the loop over frames stops a step early: the last frame is dropped": [
         {"frames": lambda n: range(1, n - 1)},
@@ -117,17 +134,17 @@ SLIPS: Slips = {
         "pointers",
         {
             "the backpointers are taken over the wrong axis, or from transposed transitions": [
-                lambda delta, a, t: (delta[t - 1, :, None] + a).argmax(axis=1),
-                lambda delta, a, t: (delta[t - 1] + a).argmax(axis=1),
+                lambda moves, delta, a, t: moves.argmax(axis=1),
+                lambda moves, delta, a, t: (delta[t - 1] + a).argmax(axis=1),
             ],
             "the backpointers look at the transitions alone, without δ": (
-                lambda delta, a, t: a.argmax(axis=0)
+                lambda moves, delta, a, t: a.argmax(axis=0)
             ),
             "the backpointers are taken from the new δ, not that of the frame before": (
-                lambda delta, a, t: (delta[t, :, None] + a).argmax(axis=0)
+                lambda moves, delta, a, t: (delta[t, :, None] + a).argmax(axis=0)
             ),
             "the backpointers take the worst state: argmin in place of argmax": (
-                lambda delta, a, t: (delta[t - 1, :, None] + a).argmin(axis=0)
+                lambda moves, delta, a, t: moves.argmin(axis=0)
             ),
         },
     ),

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from refimpl.arrays import Array
+from refimpl.verify.definition import Function
 from refimpl.verify.mistakes import Changes, Parts, Slips, hardened, over, varying
 
 
@@ -62,6 +63,13 @@ def overwriting(alpha: Array, a: Array, b: Array, t: int) -> Array:
     row = alpha[t - 1].copy()
     for j in range(len(a)):
         row[j] = row @ a[:, j] * b[t, j]
+    return row
+
+
+def overwriting_back(beta: Array, a: Array, b: Array, t: int) -> Array:
+    row = beta[t + 1].copy()
+    for i in range(len(a)):
+        row[i] = a[i] @ (b[t + 1] * row)
     return row
 
 
@@ -144,8 +152,34 @@ READING = UNLOGGED | varying(
 NO_START = {"the start is left out of the first frame": {"read": lambda s, a, e: (s**0, a, e)}}
 NO_EXP = {"the log-emissions are used as probabilities, without exp": {"exponentiates": False}}
 
+BROKEN_SUMS: dict[str, Function] = {  # what each does to probabilities, along an axis
+    "a home-made log-sum-exp takes off the maximum, and never adds it back": (
+        lambda terms, axis: terms.sum(axis) / terms.max(axis)
+    ),
+    "a home-made log-sum-exp adds the maximum back, but never took it off": (
+        lambda terms, axis: terms.sum(axis) * terms.max(axis)
+    ),
+    "a mean over the states in place of their sum": np.mean,
+}
+
+
+def summing_forward(add: Function) -> list[Changes]:
+    """In the forward step alone, and wherever else a sum is taken."""
+    step = UNSCALED | {"step": lambda alpha, a, b, t: add(alpha[t - 1, :, None] * a, 0) * b[t]}
+    ends = {
+        "total": lambda alpha, c: np.log(add(alpha[-1], 0)),
+        "evidence": lambda alpha: add(alpha[-1], 0),
+    }
+    return [step, summing_backward(add) | step | ends]
+
+
+def summing_backward(add: Function) -> Changes:
+    return UNSCALED | {"step_back": lambda beta, a, b, t: add(a * b[t + 1] * beta[t + 1], 1)}
+
+
 MAXIMUM: Changes = {"step": lambda alpha, a, b, t: (alpha[t - 1, :, None] * a).max(axis=0) * b[t]}
 FORWARD: Slips = {
+    **{text: summing_forward(add) for text, add in BROKEN_SUMS.items()},
     "the forward pass takes a maximum in place of the sum, as Viterbi does": [
         MAXIMUM,
         MAXIMUM | {"total": lambda alpha, c: np.log(c).sum() + np.log(alpha[-1].max())},
@@ -193,6 +227,12 @@ FORWARD: Slips = {
             ],
             "the forward pass adds logarithms where it needs log-sum-exp": (
                 lambda alpha, a, b, t: (alpha[t - 1, :, None] * a).prod(axis=0) * b[t]
+            ),
+            "the forward step reads α from two frames back: its index is off by one": (
+                lambda alpha, a, b, t: alpha[max(t - 2, 0)] @ a * b[t]
+            ),
+            "the forward pass takes the emission of the next frame: b_t+1 in place of b_t": (
+                lambda alpha, a, b, t: alpha[t - 1] @ a * b[min(t + 1, len(b) - 1)]
             ),
             "α is overwritten while the same step still reads it": overwriting,
             "the forward pass always steps from the first α, not the latest": (
@@ -274,6 +314,7 @@ SCORE_ALONE: Slips = varying(  # these change the number of frames
 THIS_FRAME: Changes = {"xi": lambda alpha, a, b, beta: pairs(alpha[:-1], a, b[:-1] * beta[1:])}
 BEHIND: Changes = {"step_back": lambda beta, a, b, t: a @ (b[t] * beta[t + 1])}
 BACKWARD: Slips = {
+    **{f"in the backward pass, {text}": summing_backward(add) for text, add in BROKEN_SUMS.items()},
     "the backward pass takes this frame's emission: b_t in place of b_t+1": (
         [BEHIND, BEHIND | THIS_FRAME]
     ),
@@ -291,6 +332,17 @@ BACKWARD: Slips = {
                 lambda beta, a, b, t: beta[t + 1] @ a * b[t + 1],
                 lambda beta, a, b, t: beta[t + 1] @ a * b[t],
             ],
+            "β is overwritten while the same step still reads it": overwriting_back,
+            "the backward step reads β from two frames ahead: its index is off by one": (
+                lambda beta, a, b, t: a @ (b[t + 1] * beta[min(t + 2, len(b) - 1)])
+            ),
+            "the backward pass reads the emissions from the wrong end": [
+                lambda beta, a, b, t: a @ (b[len(b) - 1 - t] * beta[t + 1]),
+                lambda beta, a, b, t: a @ (b[len(b) - 2 - t] * beta[t + 1]),
+            ],
+            "the backward sum is not set back to 0 for each state": (
+                lambda beta, a, b, t: (a @ (b[t + 1] * beta[t + 1])).cumsum()
+            ),
             "the backward pass leaves out the emissions": lambda beta, a, b, t: a @ beta[t + 1],
             "the backward pass leaves out β_t+1, and so looks only one frame ahead": (
                 lambda beta, a, b, t: a @ b[t + 1]

@@ -241,12 +241,21 @@ UPDATES: Slips = {
     ),
 }
 BY_VISITS: Changes = {"emission": lambda table, r: table / r.sum(axis=0)[:, None]}
+IN_TURN: list[Changes] = [  # each sequence's table is counted apart, and then they are added
+    {"emission": lambda table, r: table, "across": across}
+    for across in (
+        lambda refit, g, data: [over(averaged(refit, g, data)[0], 1)],
+        lambda refit, g, data: [
+            averaged(refit, g, data)[0] * len(g) / visits(g, np.s_[:])[:, None]
+        ],
+    )
+]
 SYMBOLS: Slips = {
     "symbols are counted from 1, so each takes its neighbour's column": {
         "symbols": lambda x: x - 1
     },
-    "a repeated symbol is counted once: += with an array of indices does not accumulate": (
-        [{"counts": counted_once}, {"counts": counted_once} | BY_VISITS]
+    "a repeated symbol is counted once: = does not accumulate, nor does += with an index array": (
+        [{"counts": counted_once} | style for style in ({}, BY_VISITS, *IN_TURN)]
     ),
     "γ is paired with the symbol of the wrong frame": [
         {"counts": lambda r, x, table: counts(r[:-1], x[1:], table)},
