@@ -18,8 +18,9 @@ def case_that_needs_backtracking(attempt):
         raise Hint(f"That is not a model with its frames: {error}.") from None
     if chain[-1].shape != (2, 2):
         raise Hint("Two states and two frames are enough.")
-    first, last = viterbi.steps(*chain)
-    leaders = first.best.argmax(), last.best.argmax()
-    shortcut = first.best[leaders[0]] + log(chain[1])[leaders] + chain[2][1, leaders[1]]
-    if np.isclose(shortcut, last.best.max()):
+    start, transition, log_emissions = chain
+    (first, last), _ = viterbi.trellis(log(start), log(transition), log_emissions)
+    leaders = first.argmax(), last.argmax()
+    shortcut = first.max() + log(transition)[leaders] + log_emissions[1, leaders[1]]
+    if np.isclose(shortcut, last.max()):
         raise Hint("The leaders form a best path. Can frame 2 change your mind about frame 1?")
