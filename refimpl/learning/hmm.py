@@ -42,7 +42,6 @@ __all__ = [
 PSEUDO_COUNT = 0.01  # a start or a move that the training data never made must stay possible
 TOLERANCE = 1e-4  # nats per frame
 MAX_ITERATIONS = 100
-SCORING_FILL = 0.85  # with many models, padding costs more than another batch does
 
 # Learning
 
@@ -208,7 +207,7 @@ def log_likelihood(model: AnyHMM, sequences: Iterable[ArrayLike]) -> Array:
     model = model.checked()
     data = model.checked_sequences(sequences)
     result = np.empty((*model.start.shape[:-1], len(data)))
-    for batch in pack(data, SCORING_FILL):
+    for batch in pack(data):
         result[..., batch.members] = inference.log_likelihoods(model, batch)
     return result
 

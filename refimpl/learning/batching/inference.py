@@ -92,23 +92,28 @@ def advance(log_predicted: Array, transition: Array, log_emissions: Array) -> tu
     else:
         cut, (log_alpha, log_c) = windows.run(LOG_FORWARD, log_predicted, transition, log_b)
         after = fb.log_sum_exp(cut.last(log_alpha)[..., None] + log(transition), axis=-2)
-    return after, (cut.join(log_c) + log_peaks)[..., 0]
+    log_c = log_c[..., 0, :] if cut.n_windows == 1 else cut.join(log_c)
+    return after, (log_c + log_peaks)[..., 0]
 
 
 def log_likelihoods(model: AnyHMM, batch: Batch) -> Array:
-    """log p(sequence | model) for the B rows of a batch: (B,), or (..., B) for a stack."""
-    n_rows, n_frames = batch.present.shape
-    block = math.ceil(SCORING_BLOCK / (n_rows * model.start.size))
+    """log p(sequence | model) for the B rows of a batch: (B,), or (..., B) for a stack.
+
+    The frames go through in blocks. The rows are in order of length, so the last ones drop out.
+    """
     log_predicted = log(model.start)[..., None, :]  # the new axis is for the rows
     transition = model.transition[..., None, :, :]
-    total = np.zeros(1)
-    for first in range(0, n_frames, block):
-        frames = batch.frames[:, first : first + block].swapaxes(0, 1)  # (T, B, ...)
+    total, first = np.zeros((*model.start.shape[:-1], len(batch.present))), 0
+    while first < batch.present.shape[1]:
+        n_rows = int(batch.present[:, first].sum())
+        block = slice(first, first + math.ceil(SCORING_BLOCK / (n_rows * model.start.size)))
+        frames = batch.frames[:n_rows, block].swapaxes(0, 1)  # (T, B, ...)
         logs = model.log_emissions(frames.reshape(-1, *frames.shape[2:]))  # (..., T·B, Q)
         logs = np.moveaxis(logs.reshape(*logs.shape[:-2], len(frames), n_rows, -1), -3, 0)
-        log_predicted, log_c = advance(log_predicted, transition, logs)
-        present = batch.present[:, first : first + block]
-        total = total + np.moveaxis(log_c, 0, -1).sum(axis=-1, where=present)
+        log_predicted, log_c = advance(log_predicted[..., :n_rows, :], transition, logs)
+        counted = batch.present[:n_rows, block]
+        total[..., :n_rows] += np.moveaxis(log_c, 0, -1).sum(axis=-1, where=counted)
+        first = block.stop
     return total
 
 

@@ -22,14 +22,14 @@ class Batch(NamedTuple):
     members: Indices  # (B,)  the place of each row in the original list
 
 
-def pack(sequences: Sequence[Frames], least_fill: float = LEAST_FILL) -> list[Batch]:
+def pack(sequences: Sequence[Frames]) -> list[Batch]:
     """Batches that between them hold each sequence once, the longest first."""
     lengths = np.array([len(sequence) for sequence in sequences])
     waiting = np.argsort(-lengths, kind="stable")
     batches = []
     while waiting.size:
         room = lengths[waiting[0]] * np.arange(1, waiting.size + 1)
-        fits = (lengths[waiting].cumsum() >= least_fill * room) & (room <= MOST_FRAMES)
+        fits = (lengths[waiting].cumsum() >= LEAST_FILL * room) & (room <= MOST_FRAMES)
         size = max(1, fits.sum())
         members, waiting = waiting[:size], waiting[size:]
         batches.append(pad([sequences[member] for member in members], members))
