@@ -18,10 +18,12 @@ from refimpl.learning import viterbi
 from refimpl.learning.batching import windows
 from refimpl.learning.batching.padding import Batch
 from refimpl.learning.batching.windows import Recursion
-from refimpl.learning.hmm_model import AnyHMM
+from refimpl.learning.hmm_model import AnyHMM, Frames
 from refimpl.learning.probability import log
 
-SCORING_BLOCK = 400_000  # log-emissions at a time, so that memory does not grow with length
+# Log-emissions at a time, so that memory does not grow with length. Above 4 MB, NumPy asks the
+# system for large pages, which are cheaper to come by.
+SCORING_BLOCK = 700_000
 HEADROOM = 2.0**-10  # nats
 NEGLIGIBLE = 1e-250  # a scaled α below this changes no prediction; see `fb.SMALLEST_SCALABLE`
 
@@ -86,6 +88,7 @@ def advance(log_predicted: Array, transition: Array, log_emissions: Array) -> tu
     log_b, log_peaks = below_peaks(log_emissions)
     if fb.can_scale(np.exp(log_predicted), transition, log_peaks):
         b = windows.exp(log_b)
+        del log_b, log_emissions  # so that their memory serves for α
         cut, (alpha, c) = windows.run(FORWARD, log_predicted, transition, b)
         after = np.log(np.einsum("...i,...ij->...j", cut.last(alpha), transition))
         log_c = np.log(c)
@@ -107,14 +110,20 @@ def log_likelihoods(model: AnyHMM, batch: Batch) -> Array:
     while first < batch.present.shape[1]:
         n_rows = int(batch.present[:, first].sum())
         block = slice(first, first + math.ceil(SCORING_BLOCK / (n_rows * model.start.size)))
-        frames = batch.frames[:n_rows, block].swapaxes(0, 1)  # (T, B, ...)
-        logs = model.log_emissions(frames.reshape(-1, *frames.shape[2:]))  # (..., T·B, Q)
-        logs = np.moveaxis(logs.reshape(*logs.shape[:-2], len(frames), n_rows, -1), -3, 0)
-        log_predicted, log_c = advance(log_predicted[..., :n_rows, :], transition, logs)
+        log_predicted, log_c = advance(
+            log_predicted[..., :n_rows, :], transition, shared(model, batch.frames[:n_rows, block])
+        )
         counted = batch.present[:n_rows, block]
         total[..., :n_rows] += np.moveaxis(log_c, 0, -1).sum(axis=-1, where=counted)
         first = block.stop
     return total
+
+
+def shared(model: AnyHMM, rows: Frames) -> Array:
+    """The log-emissions of B rows of frames under every model of a stack, (T, ..., B, Q)."""
+    n_rows, n_frames, *features = rows.shape
+    logs = model.log_emissions(rows.swapaxes(0, 1).reshape(-1, *features))  # (..., T·B, Q)
+    return np.moveaxis(logs.reshape(*logs.shape[:-2], n_frames, n_rows, -1), -3, 0)
 
 
 def time_first(log_emissions: Array, present: Mask) -> tuple[Array, Array]:
