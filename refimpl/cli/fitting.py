@@ -14,5 +14,11 @@ def add_fit(choices: Any) -> None:
     fit.add_argument("clips", metavar="CLIP", nargs="+", help=CLIPS_HELP)
     fit.add_argument("-o", "--output", metavar="MODEL.npz", required=True, help="the model's file")
     fit.add_argument("--published", action="store_true", help="follow the paper to the letter")
+    fit.add_argument(
+        "--false-alarm-rate",
+        metavar="SHARE",
+        type=float,
+        help="crowd only: the largest share of normal frames in alarm (default: 0.02)",
+    )
     add_seed(fit)
     fit.set_defaults(run=showing("fit"))

@@ -2,20 +2,25 @@
 
 import dataclasses
 import statistics
+import sys
 from concurrent.futures import Executor
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from refimpl import crowd
 from refimpl.commands.gallery import Gallery, show
 from refimpl.commands.inputs import Clips, clip_paths, total_frames
 from refimpl.commands.pipelines import pipeline
+from refimpl.crowd.additions.calibration import FalseAlarmRate
 from refimpl.files.atomic import StrPath, refuse_overwriting, replacing
 from refimpl.files.clips import Clip, open_clip
 from refimpl.files.models import save_model
 from refimpl.parallel import counted, map_jobs
 from refimpl.stream import View
 from refimpl.wording import count
+
+MOST_RESIZINGS = 2  # the flow understates motion that is far too fast, so one may not be enough
 
 
 class Fitted(NamedTuple):
@@ -43,13 +48,24 @@ def fit(
     published: bool = False,
     seed: int = 0,
     executor: Executor | None = None,
+    false_alarm_rate: float | None = None,
 ) -> Fitted:
     """Learn a model of a kind such as "crowd", and save it as `output`.
 
     A clip that cannot be used stops the fit, since a model of the rest is not the one asked for.
+
+    clips              video files or folders of frames
+    published          whether to follow the paper, in place of the default preset
+    seed               for random choices
+    executor           runs the work on each clip; by default, a process for each core
+    false_alarm_rate   the largest share of normal frames that a default crowd model may alarm on
     """
     detector, output = pipeline(kind), Path(output)
     settings = detector.PUBLISHED if published else detector.DEFAULT
+    if false_alarm_rate is not None:
+        if settings is not crowd.DEFAULT:
+            raise ValueError("a false-alarm rate can be set only for the default crowd model")
+        settings = dataclasses.replace(settings, calibration=FalseAlarmRate(false_alarm_rate))
     opened = [open_clip(path) for path in clip_paths(clips)]
     view = shared_view(opened, settings.max_pixels)
     refuse_overwriting([output], [clip.path for clip in opened])
@@ -57,8 +73,12 @@ def fit(
         raise ValueError(f"{output}: a model's name must end in .npz")
     gallery = Gallery.beside(output, opened) if kind == "behaviour" else None
     with replacing(output) as draft:
-        observe = partial(_observe, kind, view, settings)
-        seen = map_jobs(observe, opened, executor, "Watching", total_frames(opened))
+        seen = _observe_all(kind, view, settings, opened, executor)
+        for _ in range(MOST_RESIZINGS if kind == "crowd" else 0):
+            fields, camera = [observed for observed, _ in seen], shared_view(opened, sys.maxsize)
+            if (better := crowd.working_view(fields, view, camera, settings)) == view:
+                break
+            view, seen = better, _observe_all(kind, better, settings, opened, executor)
         learn = partial(detector.learn, view=view, settings=settings, seed=seed)
         try:
             (model,) = map_jobs(learn, [[observed for observed, _ in seen]], None, "Learning")
@@ -78,6 +98,13 @@ def shared_view(clips: list[Clip], max_pixels: int) -> View:
         clip.check_shape(view)
     rates = [clip.frame_rate for clip in clips if clip.frame_rate]
     return dataclasses.replace(view, frame_rate=statistics.median_low(rates or [view.frame_rate]))
+
+
+def _observe_all(
+    kind: str, view: View, settings: Any, clips: list[Clip], executor: Executor | None
+) -> list[tuple[Any, list[str]]]:
+    observe = partial(_observe, kind, view, settings)
+    return map_jobs(observe, clips, executor, "Watching", total_frames(clips))
 
 
 def _observe(kind: str, view: View, settings: Any, clip: Clip) -> tuple[Any, list[str]]:

@@ -1,6 +1,16 @@
 """Andrade, Blunsden and Fisher's crowd analysis. `detector` puts the parts together."""
 
-from refimpl.crowd.detector import Model, judge, learn, observe, watch
+from refimpl.crowd.detector import Model, judge, learn, observe, watch, working_view
 from refimpl.crowd.settings import DEFAULT, PUBLISHED, Settings
 
-__all__ = ["DEFAULT", "PUBLISHED", "Model", "Settings", "judge", "learn", "observe", "watch"]
+__all__ = [
+    "DEFAULT",
+    "PUBLISHED",
+    "Model",
+    "Settings",
+    "judge",
+    "learn",
+    "observe",
+    "watch",
+    "working_view",
+]

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from refimpl.arrays import Array
+from refimpl.crowd.flow_fields import flow_of
 from refimpl.learning import pca
 
 MOST_FIELDS = 1000  # neighbouring fields are nearly alike, so an even sample is enough
@@ -22,6 +23,8 @@ LEAST_SPREAD = 0.01  # pixels per frame: the noise in a region where nothing mov
 
 @dataclass(frozen=True)
 class Eigenflows:
+    """The learnt projection from fields to features."""
+
     patch: int | None  # the side of a region in cells; None for the whole picture
     bases: pca.PCA  # a stack, one for each of the P regions
     usual: Array  # (P, 1, J)  the mean projection in training
@@ -37,7 +40,7 @@ def regions(fields: Array, patch: int | None) -> Array:
     n_frames, rows, columns, _ = fields.shape
     height, width = (patch, patch) if patch else (rows, columns)
     down, across = rows // height, columns // width
-    whole = fields[:, : down * height, : across * width]
+    whole = flow_of(fields)[:, : down * height, : across * width]
     tiles = whole.reshape(n_frames, down, height, across, width, 2).transpose(1, 3, 0, 2, 4, 5)
     return tiles.reshape(down * across, n_frames, -1).astype(float)
 
@@ -48,13 +51,15 @@ def sample(clips: Sequence[Array]) -> Array:
     return np.concatenate([clip[::step] for clip in clips])
 
 
-def fit(
-    clips: Sequence[Array], n_eigenflows: int, patch: int | None = None, leeway: float = 0.0
-) -> Eigenflows:
-    """The top eigenflows of each region. No spread is below `leeway` times its mean projection."""
+def fit(clips: Sequence[Array], n_eigenflows: int, patch: int | None = None) -> Eigenflows:
+    """The top eigenflows of each region.
+
+    clips          normal footage, each (T, rows, columns, 2)
+    n_eigenflows   J
+    patch          the side of a region in cells; None for the whole picture
+    """
     vectors = regions(sample(clips), patch)
     bases = pca.PCA.stack(pca.fit(region, n_eigenflows, centre=False) for region in vectors)
     projections = pca.project(bases, vectors)
     usual, spread = projections.mean(axis=1, keepdims=True), projections.std(axis=1, keepdims=True)
-    least = np.maximum(leeway * np.abs(usual), LEAST_SPREAD)
-    return Eigenflows(patch, bases, usual, np.maximum(spread, least))
+    return Eigenflows(patch, bases, usual, np.maximum(spread, LEAST_SPREAD))

@@ -25,7 +25,10 @@ class Likelihood(Cue):
     bank: Bank
 
     def trace(self, fields: Iterable[Array], stretch: int) -> Iterator[Array]:
-        """L of the last `window` fields, shape (P,), worked out for `stretch` fields at a time."""
+        """L of the last `window` fields, shape (P,), for each field.
+
+        stretch   how many fields are scored in one call; it changes the speed, and not the result
+        """
         stream = iter(fields)
         stretches = iter(lambda: list(islice(stream, stretch)), [])
         features = (self.eigenflows.features(np.array(fields)) for fields in stretches)
@@ -34,17 +37,22 @@ class Likelihood(Cue):
     def read(self, fields: Iterable[Array]) -> Iterator[Measurement]:
         return (Measurement(-likelihood.item()) for likelihood in self.trace(fields, stretch=1))
 
+    def explain(self, value: float) -> str:
+        usual = self.bank.usual[0]
+        return f"the log-likelihood of the crowd's motion fell to {-value:.1f}, from {usual:.1f}"
+
 
 @dataclass(frozen=True)
 class LikelihoodRecipe:
-    window: int
+    """How to learn eigenflows and a bank for each region."""
+
+    window: int  # frames that Eq. 4 scores together
     n_eigenflows: int  # J
     bank: BankSettings
-    patch: int | None = None
-    leeway: float = 0.0  # for a crowd that is a little slower or thinner than in training
+    patch: int | None = None  # the side of a region in cells; None for the whole picture
 
-    def learn(self, clips: Sequence[Array], seed: int) -> Likelihood:
-        basis = eigenflows.fit(clips, self.n_eigenflows, self.patch, self.leeway)
+    def learn(self, clips: Sequence[Array], frame_rate: float, seed: int) -> Likelihood:
+        basis = eigenflows.fit(clips, self.n_eigenflows, self.patch)
         segments = model_bank.segments(clips, self.bank.segment_length)
         bank = model_bank.fit([basis.features(segment) for segment in segments], self.bank, seed)
         return Likelihood(self.window, basis, bank)

@@ -28,6 +28,8 @@ MOST_CLUSTERS = 15
 
 @dataclass(frozen=True)
 class BankSettings:
+    """The size of the HMMs and of the segments. The defaults are the paper's."""
+
     n_states: int = 10  # Q
     n_mixtures: int = 3  # M
     segment_length: int = 100  # T
@@ -36,6 +38,8 @@ class BankSettings:
 
 @dataclass(frozen=True)
 class Bank:
+    """The models M_k of every region."""
+
     models: hmm.HMM  # a stack of all the regions' models, region by region
     regions: Indices  # the region of each model
     usual: Array  # (K,)  L of the training segments of each model's region
@@ -67,7 +71,12 @@ def cluster_segments(models: hmm.HMM, features: Sequence[Array]) -> Indices:
 
 
 def fit(features: Sequence[Array], settings: BankSettings, seed: int) -> Bank:
-    """The banks for N segments, each given as the (P, T, J) features of all regions."""
+    """Steps 1 to 3, for all regions.
+
+    features   N segments, each the (P, T, J) features of all regions
+    settings   the size of the HMMs
+    seed       for their random starts
+    """
     by_region = list(zip(*features, strict=True))
     own_models = fit_models([[piece] for pieces in by_region for piece in pieces], settings, seed)
     clusters, regions = [], []
@@ -100,6 +109,9 @@ def window_likelihoods(bank: Bank, stretches: Iterable[Array], window: int) -> I
     """Eq. 4 for the last `window` frames, at each frame; shape (P,).
 
     The forward pass runs on from one window into the next, so that a frame costs one step.
+
+    stretches   the features of consecutive frames, in pieces (P, T, J) of any lengths T
+    window      the number of frames; those before the first count as usual ones
     """
     firsts = np.flatnonzero(np.diff(bank.regions, prepend=-1))
     departures = (frame - bank.usual for frame in frame_likelihoods(bank, stretches))

@@ -1,33 +1,53 @@
-"""The two presets. Each is a choice of cues, with the margin by which each must rise to alarm."""
+"""The two presets. Each is a choice of cues, of a rule for their thresholds, and of preparation."""
 
 from dataclasses import dataclass
 
+from refimpl.crowd.additions.calibration import FalseAlarmRate
 from refimpl.crowd.additions.deviation import DeviationRecipe
 from refimpl.crowd.additions.residual import ResidualRecipe
+from refimpl.crowd.additions.speed_map import SpeedRecipe
+from refimpl.crowd.additions.standstill import StandstillRecipe
 from refimpl.crowd.additions.top_speed import TopSpeed
+from refimpl.crowd.additions.working_size import SpeedRange
 from refimpl.crowd.flow_fields import Preparation
 from refimpl.crowd.global_analysis import LikelihoodRecipe
 from refimpl.crowd.local_analysis import LocalRecipe
 from refimpl.crowd.model_bank import BankSettings
-from refimpl.crowd.thresholds import Margin
+from refimpl.crowd.thresholds import Deviations
 from refimpl.vision import background
 
 
 @dataclass(frozen=True)
 class CueSettings:
-    """One cue to learn. Its name heads a column of scores.csv."""
+    """One cue to learn."""
 
-    name: str
-    recipe: LikelihoodRecipe | LocalRecipe | ResidualRecipe | DeviationRecipe | TopSpeed
-    margin: Margin
+    name: str  # heads its column of scores.csv
+    recipe: (
+        LikelihoodRecipe
+        | LocalRecipe
+        | SpeedRecipe
+        | StandstillRecipe
+        | DeviationRecipe
+        | ResidualRecipe
+        | TopSpeed
+    )
+    # The share of the way from its usual value to its threshold at which its score is 0. Above 0,
+    # the cue's everyday noise stays below the scores of the other cues.
+    dead_zone: float = 0.0
 
 
 @dataclass(frozen=True)
 class Settings:
+    """Everything that `learn` and `watch` need to be told."""
+
     cues: tuple[CueSettings, ...]
     preparation: Preparation
-    n_folds: int  # for the held-out thresholds
+    calibration: Deviations | FalseAlarmRate  # the rule for thresholds
+    n_folds: int  # parts of the training footage, held out in turn
     release: float  # the score at which an alarm ends
+    settling: float = 0.7  # seconds without alarms as a clip starts, while the averages fill
+    find_interruptions: bool = True  # to set freezes and splices aside
+    speed_range: SpeedRange | None = None  # to choose the working size by; None to only reduce
     max_pixels: int = 384 * 288  # the paper's frame
     colour: bool = False
 
@@ -38,32 +58,24 @@ GLOBAL = LikelihoodRecipe(window=50, n_eigenflows=10, bank=BankSettings())
 LOCAL = LocalRecipe(
     window=200, likelihood=LikelihoodRecipe(50, n_eigenflows=20, bank=BankSettings(), patch=PATCH)
 )
-LENIENT = LikelihoodRecipe(10, n_eigenflows=10, bank=BankSettings(variance_floor=0.25), leeway=0.3)
-RESIDUAL = ResidualRecipe(window=25, n_eigenflows=10)
-SPEED = TopSpeed(window=5)
 
 PUBLISHED = Settings(
-    # The paper gives no local threshold. The largest of many responses has a long tail.
-    cues=(
-        CueSettings("bank", GLOBAL, Margin(3)),
-        CueSettings("local", LOCAL, Margin(3, tail=2, relative=1.5)),
-    ),
-    preparation=Preparation(background.CROWDED, steady=False),
+    cues=(CueSettings("bank", GLOBAL), CueSettings("local", LOCAL)),
+    preparation=Preparation(background.CROWDED),
+    calibration=Deviations(3),
     n_folds=2,
     release=1.0,
 )
 
 DEFAULT = Settings(
     cues=(
-        CueSettings("bank", LENIENT, Margin(8, tail=2, absolute=10, quiet=0.5)),
-        CueSettings("residual", RESIDUAL, Margin(8, tail=2, absolute=1, quiet=0.5)),
-        CueSettings("deviation", DeviationRecipe(5), Margin(4.25, tail=1.1, relative=1.2)),
-        CueSettings(
-            "slow_deviation", DeviationRecipe(50), Margin(8, tail=2, relative=1.5, quiet=0.75)
-        ),
-        CueSettings("speed", SPEED, Margin(6.5, tail=1.4, relative=0.55)),
+        CueSettings("speed", SpeedRecipe()),
+        CueSettings("standstill", StandstillRecipe(), dead_zone=0.5),
     ),
-    preparation=Preparation(background=None, steady=True),
+    # Smoothing in time makes neighbouring fields nearly the same, so every second one is enough.
+    preparation=Preparation(stabilise=True, deflicker=True, brightness=True, stride=2),
+    calibration=FalseAlarmRate(0.02),
     n_folds=4,
-    release=0.35,  # between the quick and the slow cue, the score of a fall can dip to 0.4
+    release=0.5,
+    speed_range=SpeedRange(),
 )

@@ -14,33 +14,20 @@ import numpy as np
 from refimpl.arrays import Array
 from refimpl.crowd.cues import Recipe
 
-TAIL_PERCENTILE = 99.9  # not the maximum, which one damaged frame would decide
-
 
 @dataclass(frozen=True)
-class Margin:
-    """How far above its usual value a cue must rise to alarm: the largest of four distances.
+class Deviations:
+    """The paper's rule for thresholds: so many standard deviations beyond the normal value."""
 
-    The paper uses only the first. In a scene that is mostly empty it understates the rare normal
-    moments, hence `tail`. In a very regular crowd it makes a trifle significant, hence the rest.
-    """
+    count: float = 3.0
 
-    deviations: float  # standard deviations of the held-out values
-    tail: float = 0.0  # a multiple of the distance to their `TAIL_PERCENTILE`
-    relative: float = 0.0  # a multiple of the usual value
-    absolute: float = 1e-6  # in the cue's own units; not 0, since the values may not vary at all
-    quiet: float = 0.0  # the share of the margin within which the cue should not move the score
+    def threshold(self, values: Array, n_cues: int = 1) -> float:
+        """The threshold of one cue.
 
-    def scale(self, values: Array) -> tuple[float, float]:
-        """The cue's values that are to score 0 and 1. Its usual value is the median."""
-        usual = float(np.median(values))
-        margin = max(
-            self.deviations * float(values.std()),
-            self.tail * (float(np.percentile(values, TAIL_PERCENTILE)) - usual),
-            self.relative * usual,
-            self.absolute,
-        )
-        return usual + self.quiet * margin, usual + margin
+        values   (N,) its values on normal frames, of which the median is the normal value
+        n_cues   how many cues can raise the alarm; this rule makes no allowance for that
+        """
+        return float(np.median(values) + self.count * values.std())
 
 
 def folds(clips: Sequence[Array], n_folds: int) -> Iterator[tuple[list[Array], list[Array]]]:
@@ -57,7 +44,17 @@ def folds(clips: Sequence[Array], n_folds: int) -> Iterator[tuple[list[Array], l
         yield between(0, first) + between(end, starts[-1]), between(first, end)
 
 
-def held_out_values(recipe: Recipe, clips: Sequence[Array], n_folds: int, seed: int) -> Array:
-    """The cue's values on each part of the clips, when it is learnt from the other parts."""
+def held_out_values(
+    recipe: Recipe, clips: Sequence[Array], frame_rate: float, n_folds: int, seed: int
+) -> Array:
+    """A cue's values on each part of the footage, when it is learnt from the other parts.
+
+    recipe       how to learn the cue
+    clips        normal footage, with `frame_rate` fields a second
+    n_folds      the number of parts
+    seed         for the cue's random choices
+    """
     parts = folds(clips, n_folds)
-    return np.concatenate([recipe.learn(rest, seed).settled_values(part) for rest, part in parts])
+    return np.concatenate(
+        [recipe.learn(rest, frame_rate, seed).settled_values(part) for rest, part in parts]
+    )

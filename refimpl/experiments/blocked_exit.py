@@ -9,14 +9,14 @@ import numpy as np
 from refimpl import crowd
 from refimpl.arrays import Array
 from refimpl.crowd.settings import GLOBAL
-from refimpl.crowd.thresholds import Margin
+from refimpl.crowd.thresholds import Deviations
 from refimpl.experiments import crowd_tallies as tallies
 from refimpl.experiments import crowd_trials as trials
 from refimpl.experiments import passage, topologies
 from refimpl.experiments.crowd_footage import Footage
-from refimpl.experiments.crowd_tallies import GOAL, PAPER, detection_cells, detection_header
+from refimpl.experiments.crowd_tallies import PAPER, detection_cells, detection_header
 from refimpl.experiments.crowd_trials import FIRST_FULL_WINDOW, Find, Record
-from refimpl.experiments.form import Claim, Outcome, Plate, Table, seeds
+from refimpl.experiments.form import OURS, Claim, Outcome, Plate, Table, seeds
 from refimpl.experiments.passage import Study
 from refimpl.parallel import map_jobs
 from refimpl.plots import crowds
@@ -27,7 +27,7 @@ QUICK_DROP = 100  # frames
 N_CLUSTERINGS, QUICK_CLUSTERINGS = 30, 2
 PAPER_CLUSTERS, PAPER_SIZE = 13, (10, 10)
 ALIGNED = 0.9
-THREE_DEVIATIONS = Margin(3)
+THREE_DEVIATIONS = Deviations(3)
 PAPER_RULE = "the test runs before the event, as in the paper"
 PRESET_RULE = "held-out training frames, as in the preset"
 
@@ -103,14 +103,14 @@ def likelihoods(results: Study, scenario: str) -> Array:
 
 def thresholds(results: Study) -> dict[str, float]:
     """Th_Ab is three deviations below normal. The rules differ in what they measure that on."""
-    gauge = trials.gauge_named(results.models["published"], "bank")
+    calibrated = trials.cue_named(results.models["published"], "bank")
     training = results.training.fields(crowd.PUBLISHED.preparation)
     before = likelihoods(results, SCENARIO)[:, FIRST_FULL_WINDOW : results.plan.event]
-    seen = np.array([reading.value for reading in gauge.cue.read(training)])[GLOBAL.window :]
+    seen = np.array([each.value for each in calibrated.cue.read(training)])[GLOBAL.window :]
     return {
-        PAPER_RULE: -THREE_DEVIATIONS.scale(-before)[1],
-        PRESET_RULE: -gauge.threshold,
-        "training frames, not held out": -THREE_DEVIATIONS.scale(seen)[1],
+        PAPER_RULE: -THREE_DEVIATIONS.threshold(-before),
+        PRESET_RULE: -calibrated.threshold,
+        "training frames, not held out": -THREE_DEVIATIONS.threshold(seen),
     }
 
 
@@ -152,8 +152,8 @@ def goals(results: Study) -> Iterator[Claim]:
     for preset, deadline in zip(("default", "published"), DEADLINES, strict=True):
         records = results.records[preset]
         finds = results.finds(SCENARIO, records[SCENARIO])
-        yield tallies.all_found(GOAL, f"{preset}: every blocked exit is found", finds, deadline)
-        yield tallies.no_false_alarm(GOAL, f"{preset}: no normal run alarms", records["normal"])
+        yield tallies.all_found(OURS, f"{preset}: every blocked exit is found", finds, deadline)
+        yield tallies.no_false_alarm(OURS, f"{preset}: no normal run alarms", records["normal"])
 
 
 def likelihood_plate(results: Study, rules: dict[str, float]) -> Plate:

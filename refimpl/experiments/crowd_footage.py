@@ -2,7 +2,8 @@
 
 Estimating flow is most of an experiment's cost, so no frame is measured twice. `Footage` holds what
 the two presets have in common, and a run with an event shares its beginning with the normal run.
-The fields are those that `crowd.observe` gives for the same frames.
+The fields are those that `crowd.observe` gives for the same frames. The simulated
+lamps do not flicker, and its recorder never stops, so the steps for those would change nothing.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +15,7 @@ import numpy as np
 
 from refimpl.arrays import Array, Pixels
 from refimpl.crowd.additions.shake import without_shake
-from refimpl.crowd.flow_fields import BACKGROUND_SETTLING, Preparation, velocities
+from refimpl.crowd.flow_fields import BACKGROUND_SETTLING, Preparation, flow_of, velocities
 from refimpl.stream import Frame, View
 from refimpl.vision.background import CROWDED, BackgroundStep, background_step, background_steps
 from refimpl.vision.block_median import block_median
@@ -77,17 +78,21 @@ class Footage(NamedTuple):
 
     flow: Array  # (T, rows, columns, 2)
     foreground: Array  # (T, rows, columns, 1)  the block median of the mask
+    brightness: Array  # (T, rows, columns, 1)  the mean of each cell
     crop: Crop
     event_place: tuple[float, float] | None  # (x, y) in the crop's pixels
 
     def fields(self, preparation: Preparation) -> Array:
         """The fields that a preset reads. If there are fewer than T, the first are missing."""
-        fields = self.flow
+        fields, stride = self.flow, preparation.stride
         if preparation.background is not None:
             fields = (fields * self.foreground)[BACKGROUND_SETTLING:]
-        if preparation.steady:
-            fields = np.array(list(without_shake(fields.astype(np.float32))), np.float16)
-        return fields
+        if preparation.brightness:
+            fields = np.concatenate([fields, self.brightness[-len(fields) :]], axis=-1)
+        measured = fields[::stride]
+        if preparation.stabilise:
+            measured = np.array(list(without_shake(measured.astype(np.float32))), np.float16)
+        return measured.repeat(stride, axis=0)[: len(fields)]
 
 
 def from_frame(run: Run, first: int) -> Run:
@@ -110,14 +115,15 @@ def stills_from_event(run: Run, crop: Crop, step: BackgroundStep) -> Iterator[St
         yield picture, step
 
 
-def measure(stream: Iterable[Still]) -> tuple[Array, Array]:
-    """The flow between each two stills, and the foreground of the second."""
+def measure(stream: Iterable[Still]) -> tuple[Array, Array, Array]:
+    """The flow between each two stills, and the foreground and brightness of the second."""
     for_flow, for_masks = tee(stream)
     frames = (Frame(index / FRAME_RATE, picture) for index, (picture, _) in enumerate(for_flow))
     masks = (step.mask[..., None].astype(np.float32) for _, step in islice(for_masks, 1, None))
-    pairs = zip(velocities(frames, 1 / FRAME_RATE), map(block_median, masks), strict=True)
-    flow, foreground = zip(*pairs, strict=True)
-    return np.array(flow, np.float16), np.array(foreground, np.float16)
+    timed = velocities(frames, 1 / FRAME_RATE, Preparation(brightness=True))
+    pairs = zip((field for field, _ in timed), map(block_median, masks), strict=True)
+    fields, foreground = (np.array(each, np.float16) for each in zip(*pairs, strict=True))
+    return flow_of(fields), foreground, fields[..., -1:]
 
 
 def place_in(run: Run, crop: Crop) -> tuple[float, float] | None:
@@ -147,9 +153,9 @@ def film_together(shots: Sequence[Shot]) -> list[Footage]:
     films = [Footage(*shared, crop, None)]
     for run in eventful:
         own = measure(chain(overlap, stills_from_event(run, crop, overlap[-1][1])))
-        flow, foreground = (
+        flow, foreground, brightness = (
             np.concatenate([before[: parting - OVERLAP + RADIUS], after[RADIUS:]])
             for before, after in zip(shared, own, strict=True)
         )
-        films.append(Footage(flow, foreground, crop, place_in(run, crop)))
+        films.append(Footage(flow, foreground, brightness, crop, place_in(run, crop)))
     return films

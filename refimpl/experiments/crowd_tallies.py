@@ -9,7 +9,7 @@ from refimpl import metrics
 from refimpl.experiments.crowd_trials import Find, Record
 from refimpl.experiments.form import Claim
 
-PAPER, GOAL = "Andrade, Blunsden and Fisher", "This project"
+PAPER = "Andrade, Blunsden and Fisher"
 CLUSTER_LEEWAY = 3  # a number of clusters this near the paper's counts as reproducing it
 
 

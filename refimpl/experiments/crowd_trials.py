@@ -15,7 +15,7 @@ import numpy as np
 from refimpl import crowd, metrics
 from refimpl.arrays import Array, Mask
 from refimpl.crowd import eigenflows
-from refimpl.crowd.detector import CalibratedCue, latched
+from refimpl.crowd.detector import CalibratedCue, hysteresis
 from refimpl.crowd.flow_fields import BACKGROUND_SETTLING
 from refimpl.crowd.global_analysis import LikelihoodRecipe
 from refimpl.crowd.settings import GLOBAL, PATCH
@@ -45,10 +45,10 @@ class Record(NamedTuple):
     def score(self, cue: str) -> Array:
         return self.scores[:, self.cues.index(cue)]
 
-    def alone(self, cue: str, release: float) -> "Record":
+    def alone(self, cue: str, model: crowd.Model) -> "Record":
         """The alarms that one cue would raise by itself. The places are still those of all."""
         score = self.score(cue)
-        alarm = np.fromiter(latched(score, release), bool)
+        alarm = np.fromiter(hysteresis(score, model), bool)
         return self._replace(cues=(cue,), scores=score[:, None], alarm=alarm)
 
     def until(self, frame: int) -> "Record":
@@ -88,7 +88,7 @@ def record(model: crowd.Model, footage: Footage, last: int = 0) -> Record:
 def judge(model: crowd.Model, fields: Array, n_frames: int) -> Record:
     """The record of a run of which these are the last fields."""
     verdicts = list(crowd.judge(model, fields))
-    cues = tuple(gauge.name for gauge in model.cues)
+    cues = tuple(calibrated.name for calibrated in model.cues)
     scores, places = np.zeros((n_frames, len(cues))), np.zeros((n_frames, 2))
     alarm, judged = np.zeros(n_frames, bool), slice(-len(verdicts), None)
     scores[judged] = [[verdict.details[cue] for cue in cues] for verdict in verdicts]
@@ -111,14 +111,16 @@ def global_analysis(recipe: LikelihoodRecipe = GLOBAL) -> crowd.Settings:
     return replace(settings, cues=(replace(settings.cues[0], recipe=recipe),))
 
 
-def gauge_named(model: crowd.Model, cue: str) -> CalibratedCue:
-    return next(gauge for gauge in model.cues if gauge.name == cue)
+def cue_named(model: crowd.Model, cue: str) -> CalibratedCue:
+    return next(calibrated for calibrated in model.cues if calibrated.name == cue)
 
 
 def likelihood(model: crowd.Model, verdicts: Record) -> tuple[Array, float]:
     """The global bank's L(W | M) at each frame and Th_Ab of Eq. 5, from its scores."""
-    gauge = gauge_named(model, "bank")
-    return -gauge.zero - verdicts.score("bank") * (gauge.threshold - gauge.zero), -gauge.threshold
+    calibrated = cue_named(model, "bank")
+    return -calibrated.zero - verdicts.score("bank") * (
+        calibrated.threshold - calibrated.zero
+    ), -calibrated.threshold
 
 
 def first_eigenflow(training: Footage) -> Array:

@@ -15,9 +15,9 @@ from refimpl.experiments import crowd_tallies as tallies
 from refimpl.experiments import crowd_trials as trials
 from refimpl.experiments import passage
 from refimpl.experiments.crowd_footage import Footage
-from refimpl.experiments.crowd_tallies import GOAL, PAPER, detection_cells, detection_header
+from refimpl.experiments.crowd_tallies import PAPER, detection_cells, detection_header
 from refimpl.experiments.crowd_trials import NEAR, PATCH_SIDE, Find
-from refimpl.experiments.form import Claim, Outcome, Plate, Table, seeds
+from refimpl.experiments.form import OURS, Claim, Outcome, Plate, Table, seeds
 from refimpl.experiments.passage import LEAD_IN, Study
 from refimpl.parallel import map_jobs
 from refimpl.plots import crowds
@@ -85,6 +85,18 @@ def block_table(caption: str, ours: Array, papers: ArrayLike) -> Table:
     )
 
 
+def local_table(results: Study) -> Table:
+    """Section 3.6 by itself, judged as the paper's claim is."""
+    finds = results.finds("fall", results.alone("published", "local", "fall"), within=NEAR)
+    normal = results.alone("published", "local", "normal")
+    row = [*detection_cells(finds, normal, DEADLINES), tallies.distances(finds)]
+    caption = (
+        "Published local analysis, at three standard deviations. A fall counts if the alarm points"
+        f" within {NEAR} px of it."
+    )
+    return Table(caption, [*detection_header(DEADLINES), "Px from the fall"], [row])
+
+
 def preset_table(results: Study) -> Table:
     rows = []
     for preset, records in results.records.items():
@@ -146,7 +158,7 @@ def claims(
 def goal(results: Study) -> Claim:
     finds = results.finds("fall", results.records["default"]["fall"], within=PATCH_SIDE)
     text = f"default: every fall is placed to {PATCH_SIDE} px, by an alarm that starts"
-    return tallies.all_found(GOAL, text, finds, DEADLINES[0])
+    return tallies.all_found(OURS, text, finds, DEADLINES[0])
 
 
 def plates(results: Study, local: LocalAnalysis, traces: Sequence[Traces]) -> list[Plate]:
@@ -175,7 +187,7 @@ def plates(results: Study, local: LocalAnalysis, traces: Sequence[Traces]) -> li
 def run(quick: bool, executor: Executor | None) -> Outcome:
     """Have someone fall in ten runs, and see which detectors notice."""
     results = passage.study(quick, executor)
-    local, after = trials.gauge_named(results.models["published"], "local").cue, results.plan.after
+    local, after = trials.cue_named(results.models["published"], "local").cue, results.plan.after
     assert isinstance(local, LocalAnalysis)
     twins = list(zip(results.films["normal"], results.films["fall"], strict=True))
     traces = map_jobs(partial(trace, local, LEAD_IN + after), twins, executor, "Tracing blocks")
@@ -193,6 +205,7 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
             passage.ablation(results, "fall", DEADLINES),
             block_table("Table 4: the mean likelihood in each block.", means, PAPER_MEANS),
             block_table("Table 5: its standard deviation.", deviations, PAPER_DEVIATIONS),
+            local_table(results),
         ],
         plates(results, local, traces),
         {

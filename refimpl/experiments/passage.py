@@ -91,8 +91,7 @@ class Study:
 
     def alone(self, preset: str, cue: str, scenario: str) -> list[Record]:
         """The records that one of a preset's cues would give by itself."""
-        release = PRESETS[preset].release
-        return [record.alone(cue, release) for record in self.records[preset][scenario]]
+        return [record.alone(cue, self.models[preset]) for record in self.records[preset][scenario]]
 
 
 def record_together(model: crowd.Model, plan: Plan, films: Sequence[Footage]) -> list[Record]:
@@ -130,7 +129,7 @@ def ablation(results: Study, scenario: str, deadlines: Sequence[int]) -> Table:
 
     def rows() -> Iterator[list[str]]:
         for preset, model in results.models.items():
-            for cue in (gauge.name for gauge in model.cues):
+            for cue in (calibrated.name for calibrated in model.cues):
                 finds = results.finds(scenario, results.alone(preset, cue, scenario))
                 normal = results.alone(preset, cue, "normal")
                 yield [preset, cue, *detection_cells(finds, normal, deadlines)]

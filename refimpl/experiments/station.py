@@ -41,12 +41,16 @@ def trial(training: Footage, test: Footage, settings: crowd.Settings) -> tuple[c
 def deviation(runs: Sequence[Footage], recipe: LikelihoodRecipe) -> float:
     """The standard deviation of L over the second of two normal runs, learnt from the first."""
     learnt, fields = (each.fields(crowd.PUBLISHED.preparation) for each in runs)
-    values = list(recipe.learn([learnt], seed=0).trace(fields, stretch=len(fields)))
+    values = list(
+        recipe.learn([learnt], runs[0].crop.view.frame_rate, seed=0).trace(
+            fields, stretch=len(fields)
+        )
+    )
     return float(np.std(values[recipe.window :]))
 
 
 def claims(model: crowd.Model, record: Record, deviations: Sequence[float]) -> list[Claim]:
-    cue = trials.gauge_named(model, "bank").cue
+    cue = trials.cue_named(model, "bank").cue
     assert isinstance(cue, Likelihood)
     station, narrow, wide = deviations
     return [

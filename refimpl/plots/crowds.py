@@ -24,11 +24,11 @@ def draw_picture(axes: Axes, picture: Pixels, **labels: Any) -> None:
 
 
 def draw_arrows(axes: Axes, field: Array, longest: float | None = None, **labels: Any) -> None:
-    """A (rows, columns, 2) field. A vector of length `longest` reaches to the next arrow."""
+    """The flow of a field. A vector of length `longest` reaches to the next arrow."""
     rows, columns, _ = field.shape
     step = -(-columns // MOST_ARROWS)
     y, x = (np.mgrid[:rows:step, :columns:step] + 0.5) * BLOCK
-    u, v = field[::step, ::step].astype(float).transpose(2, 0, 1)
+    u, v = field[::step, ::step, :2].astype(float).transpose(2, 0, 1)
     scale = (longest or np.hypot(u, v).max()) / (step * BLOCK)
     axes.quiver(x, y, u, v, color=style.BLUE, angles="xy", scale_units="xy", scale=scale)
     axes.set(xlim=(0, columns * BLOCK), ylim=(rows * BLOCK, 0), aspect="equal")

@@ -8,11 +8,11 @@ from refimpl.crowd import eigenflows
 from refimpl.crowd.additions.deviation import DeviationMap, DeviationRecipe, lasting
 from refimpl.crowd.additions.residual import ResidualRecipe
 from refimpl.crowd.additions.top_speed import TopSpeed
-from refimpl.crowd.averages import moving_average
-from refimpl.crowd.cues import peak, summit
+from refimpl.crowd.averages import corner_mean, moving_average, recent_mean
+from refimpl.crowd.cues import peak, peak_centroid
 from refimpl.crowd.local_analysis import edge_filter
-from refimpl.crowd.thresholds import Margin, folds, held_out_values
-from tests.crowd.scenes import walking
+from refimpl.crowd.thresholds import Deviations, folds, held_out_values
+from tests.crowd.scenes import RATE, walking
 
 series = st.lists(st.floats(-100, 100), min_size=1, max_size=30).map(np.array)
 
@@ -27,19 +27,27 @@ def test_the_moving_average_is_a_convolution(values, window):
     assert_allclose(list(moving_average(values, window)), expected, atol=1e-9)
 
 
+def test_the_recent_mean_is_of_full_size_from_the_start():
+    assert_allclose(list(recent_mean(np.array([3.0, 5, 10, 0]), 3)), [3, 4, 6, 5])
+
+
+def test_corner_means_by_hand():
+    assert corner_mean(np.array([[0, 4, 8], [4, 8, 0]])).tolist() == [[4, 5]]
+
+
 def test_a_peak_is_placed_at_the_middle_of_its_square():
     assert peak(np.array([[0, 1, 2], [3, 4, 9.0]]), cell_size=4) == (9, (10, 6))
 
 
 def test_the_place_is_the_middle_of_the_highest_hill_only():
     values = np.array([[0, 0, 0, 0, 0, 0], [1, 8, 7, 7, 2, 7.9]])
-    value, place = summit(values)
+    value, place = peak_centroid(values)
     assert value == 8
     assert place == pytest.approx(((2 * 1.5 + 2.5 + 3.5) / 4, 1.5))
 
 
 def test_an_empty_map_has_a_place_too():
-    assert summit(np.zeros((2, 3))) == (0, (0.5, 0.5))
+    assert peak_centroid(np.zeros((2, 3))) == (0, (0.5, 0.5))
 
 
 @given(series, st.integers(1, 5))
@@ -68,13 +76,13 @@ def test_a_lasting_departure_ends_with_its_cause():
 
 
 def test_the_deviation_is_that_of_the_averaged_flow():
-    cue = DeviationRecipe(5).learn([walking(300, shape=(30, 30)), walking(9, 1, (30, 30))], 0)
+    cue = DeviationRecipe(5).learn([walking(300, shape=(30, 30)), walking(9, 1, (30, 30))], RATE, 0)
     assert_allclose(cue.mean[5:-5, 5:-5], np.tile([1, 0], (20, 20, 1)), atol=0.02)
     assert_allclose(cue.deviation[10:20, 10:20], 0.2 / np.sqrt(5 * 9), rtol=0.05)
 
 
 def test_the_deviation_map_finds_one_who_stops():
-    cue, fields = DeviationRecipe(50).learn([walking(300)], 0), walking(60, seed=1)
+    cue, fields = DeviationRecipe(50).learn([walking(300)], RATE, 0), walking(60, seed=1)
     normal = last(cue, fields)
     fields[:, 4, 7] = 0
     stopped = last(cue, fields)
@@ -90,7 +98,7 @@ def test_top_speed_by_hand():
 
 @pytest.mark.parametrize("factor", [0.5, 3])
 def test_the_residual_counts_both_ways(factor):
-    cue = ResidualRecipe(25, n_eigenflows=1).learn([walking(400)], 0)
+    cue = ResidualRecipe(25, n_eigenflows=1).learn([walking(400)], RATE, 0)
     fields = [1, 0] + factor * (walking(25, seed=1) - [1, 0])
     assert last(cue, fields).value == pytest.approx(abs(2 * np.log(factor)), abs=0.06)
 
@@ -110,7 +118,6 @@ def test_the_first_eigenflow_is_the_crowd_s_motion():
     assert_allclose(basis.features(fields).mean(axis=1), 0, atol=1e-9)
     assert_allclose(basis.features(fields).std(axis=1), 1)
     assert basis.features(0 * fields)[0, 0, 0] < -40
-    assert eigenflows.fit([fields], 3, leeway=0.25).features(0 * fields)[0, 0, 0] == -4
 
 
 @given(st.lists(st.integers(1, 30), min_size=1, max_size=5), st.integers(2, 5))
@@ -126,20 +133,11 @@ def test_folds_hold_out_each_frame_once_and_never_join_clips(lengths, n_folds):
 
 def test_held_out_frames_look_less_normal_than_training_frames():
     recipe, clips = ResidualRecipe(5, n_eigenflows=20), [walking(80)]
-    held_out = held_out_values(recipe, clips, 4, 0)
-    trained = [reading.value for reading in recipe.learn(clips, 0).read(clips[0])]
+    held_out = held_out_values(recipe, clips, RATE, 4, 0)
+    trained = [reading.value for reading in recipe.learn(clips, RATE, 0).read(clips[0])]
     assert len(held_out) == 4 * 15
     assert held_out.min() > max(trained)
 
 
-@pytest.mark.parametrize(
-    ("margin", "expected"),
-    [
-        (Margin(3), (10, 16)),
-        (Margin(3, tail=4), (10, 18)),
-        (Margin(3, relative=0.7), (10, 17)),
-        (Margin(3, absolute=20, quiet=0.25), (15, 30)),
-    ],
-)
-def test_margins_by_hand(margin, expected):
-    assert margin.scale(np.array([8.0, 8, 12, 12])) == pytest.approx(expected)
+def test_three_deviations_by_hand():
+    assert Deviations(3).threshold(np.array([8.0, 8, 12, 12])) == 16

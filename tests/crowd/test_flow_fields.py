@@ -4,12 +4,13 @@ from numpy.testing import assert_allclose
 
 from refimpl.crowd import PUBLISHED
 from refimpl.crowd.additions import timing
+from refimpl.crowd.additions.flicker import without_flicker
 from refimpl.crowd.additions.shake import without_shake
 from refimpl.crowd.flow_fields import Preparation, flow_fields
 from refimpl.stream import Frame
 from tests.crowd.scenes import RATE, sliding
 
-PLAIN = Preparation(background=None, steady=False)
+PLAIN = Preparation(resample=False)
 
 
 def speeds(frames):
@@ -31,6 +32,41 @@ def test_speed_goes_by_the_timestamps(positions, n_fields):
     )
 
 
+@pytest.mark.parametrize("stride", [1, 2])
+@pytest.mark.parametrize("slower", [1, 5])
+def test_a_second_of_any_clip_gives_a_second_of_fields(slower, stride):
+    frames = sliding(range(41), slower * np.arange(41) / RATE)
+    fields = np.array(list(flow_fields(frames, RATE, Preparation(stride=stride))))
+    assert len(fields) == pytest.approx(40 * slower, rel=0.06)
+    assert_allclose(np.median(fields[..., 0]), 1 / slower, rtol=0.2)
+
+
+def test_the_third_channel_is_each_cell_s_brightness():
+    picture = np.kron(np.repeat([[40, 200]], 6, axis=1), np.ones((64, 8))).astype(np.uint8)
+    frames = [Frame(t / RATE, picture + np.uint8(t % 2)) for t in range(6)]
+    field, *_ = flow_fields(frames, RATE, Preparation(brightness=True))
+    assert_allclose(field[:, [2, 9], 2], np.tile([40.5, 200.5], (8, 1)), atol=0.5)
+
+
+def test_a_stride_is_refused_with_a_foreground_mask():
+    with pytest.raises(ValueError, match="stride"):
+        Preparation(PUBLISHED.preparation.background, stride=2)
+
+
+@pytest.mark.parametrize(("depth", "turn"), [(0.04, 0.7), (0.1, 2.0), (0.04, 0.15)])
+def test_rolling_bands_are_taken_out(depth, turn):
+    scene = sliding([0])[0].pixels.astype(np.float32)
+    rows = np.arange(len(scene), dtype=np.float32)[:, None]
+    lit = [scene * (1 + depth * np.sin(rows / (32 / np.pi) + turn * t)) for t in range(30)]
+    steady = list(without_flicker(lit))
+    assert np.abs(np.diff(steady, axis=0)).mean() < 0.2 * np.abs(np.diff(lit, axis=0)).mean()
+
+
+def test_motion_is_not_taken_for_flicker():
+    pictures = [frame.pixels.astype(np.float32) for frame in sliding(range(20))]
+    assert np.array_equal(list(without_flicker(pictures)), pictures)
+
+
 def test_a_repeated_frame_is_not_a_standstill():
     assert_allclose(speeds(sliding([0, 1, 2, 3, 3, 5, 6, 7, 8])), 7 * [1], atol=0.2)
 
@@ -41,7 +77,7 @@ def test_a_repeat_is_known_through_compression_noise():
     assert [frame.time for frame in timing.without_repeats(frames)] == [0, 0.04, 0.08, 0.16]
 
 
-def test_a_long_freeze_is_a_standstill():
+def test_a_picture_that_stops_changing_is_in_the_end_a_standstill():
     found = speeds(sliding([0, 1, 2, 3, *60 * [4]]))
     assert_allclose(found[:4], 1, atol=0.2)
     assert found[4:] == 21 * [0]  # between frames 42 and 63; the last change was 1.5 s earlier

@@ -7,7 +7,7 @@ from refimpl.crowd.global_analysis import LikelihoodRecipe
 from refimpl.crowd.local_analysis import LocalRecipe
 from refimpl.crowd.model_bank import BankSettings
 from refimpl.learning import hmm
-from tests.crowd.scenes import walking
+from tests.crowd.scenes import RATE, walking
 
 SMALL = BankSettings(n_states=2, n_mixtures=1, segment_length=30)
 
@@ -55,7 +55,7 @@ def test_the_streamed_likelihood_is_equation_4(two_regions, stretch):
 
 @pytest.mark.parametrize("speed", [0, -1, 2])
 def test_global_analysis_sees_a_crowd_stop_turn_or_run(speed):
-    cue = LikelihoodRecipe(20, 4, SMALL).learn([walking(200)], seed=0)
+    cue = LikelihoodRecipe(20, 4, SMALL).learn([walking(200)], RATE, seed=0)
     normal, changed = (
         [reading.value for reading in cue.read(walking(40, seed=1, speed=v))] for v in (1, speed)
     )
@@ -63,7 +63,9 @@ def test_global_analysis_sees_a_crowd_stop_turn_or_run(speed):
 
 
 def test_local_analysis_finds_the_patch_and_the_moment():
-    cue = LocalRecipe(40, LikelihoodRecipe(5, 4, SMALL, patch=4)).learn([walking(200)], seed=0)
+    cue = LocalRecipe(40, LikelihoodRecipe(5, 4, SMALL, patch=4)).learn(
+        [walking(200)], RATE, seed=0
+    )
     fields = walking(140, seed=1)
     fields[70:, 4:6, 8:10] = 0
     readings = list(cue.read(fields))

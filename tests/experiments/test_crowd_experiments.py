@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from refimpl import crowd
 from refimpl.crowd import model_bank
-from refimpl.crowd.detector import latched
+from refimpl.crowd.detector import hysteresis
 from refimpl.experiments import blocked_exit, density, fall, passage, station, topologies
 from refimpl.experiments import crowd_tallies as tallies
 from refimpl.experiments import crowd_trials as trials
@@ -72,14 +72,13 @@ def test_an_event_is_found_only_by_a_new_alarm_in_the_right_place():
 def test_one_cue_alone_alarms_as_the_detector_would(study):
     (record,) = study.records["default"]["blocked-exit"]
     assert record.alarm.any()
-    assert_array_equal(
-        list(latched(record.scores.max(axis=1), crowd.DEFAULT.release)), record.alarm
-    )
-    score = np.array([*20 * [2], 0.8, 1.1, 0.6, 0.5, 0.9])
+    model = study.models["default"]
+    assert_array_equal(list(hysteresis(record.scores.max(axis=1), model)), record.alarm)
+    score = np.array([*18 * [2], 0, 0, 0.8, 1.1, 0.6, 0.5, 0.9])
     record = Record(
         ("a", "b"), np.c_[0 * score + 5, score], score > 0, np.zeros((25, 2)), SMALL.view
     )
-    assert np.flatnonzero(record.alone("b", 0.5).alarm).tolist() == [21, 22]
+    assert np.flatnonzero(record.alone("b", model).alarm).tolist() == [21, 22]
 
 
 def test_verdicts_follow_the_results():
@@ -100,8 +99,8 @@ def test_verdicts_follow_the_results():
 
 def test_the_likelihood_is_recovered_from_the_scores(study):
     model, (footage,) = study.models["published"], study.films["normal"]
-    gauge = trials.gauge_named(model, "bank")
-    direct = np.ravel(list(gauge.cue.trace(footage.fields(crowd.PUBLISHED.preparation), 100)))
+    calibrated = trials.cue_named(model, "bank")
+    direct = np.ravel(list(calibrated.cue.trace(footage.fields(crowd.PUBLISHED.preparation), 100)))
     likelihood, _ = trials.likelihood(model, study.records["published"]["normal"][0])
     assert_allclose(likelihood[-len(direct) :], direct)
 

@@ -1,13 +1,14 @@
 """The deviation map: how far the flow in each cell is from what is usual there.
 
-This is no part of the paper. Ten eigenflows describe the crowd as a whole, and one person hardly
-changes them. The map looks at each place by itself:
+Ten eigenflows describe the crowd as a whole, and one person hardly changes them. The map looks at
+each place by itself:
 
 1. Average the flow over a few frames and 3×3 cells.
 2. Standardise it by that cell's mean and deviation in training: z = (flow − mean) / deviation.
 3. Take the root of the 5×5 mean of z_u² + z_v². The cue is the largest of these.
 
-A short window shows running. A long one shows a small change that lasts, such as a fall.
+A short window shows running. A long one shows a small change that lasts, such as a fall. Neither
+preset uses the map: it takes two-way traffic for one broad Gaussian, and an empty scene for a jam.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,7 +20,8 @@ from scipy.ndimage import gaussian_filter
 
 from refimpl.arrays import Array
 from refimpl.crowd.averages import FLOW_CELLS, moving_average, neighbourhood_mean
-from refimpl.crowd.cues import Cue, Measurement, summit
+from refimpl.crowd.cues import Cue, Measurement, peak_centroid
+from refimpl.crowd.flow_fields import flow_of
 
 ENERGY_CELLS = 5
 PRESENT = 5  # frames
@@ -43,16 +45,19 @@ class DeviationMap(Cue):
             yield np.sqrt(np.maximum(energy, 0))  # a running mean of zeros can round below 0
 
     def read(self, fields: Iterable[Array]) -> Iterator[Measurement]:
-        return map(summit, self.maps(fields))
+        return map(peak_centroid, self.maps(fields))
+
+    def explain(self, value: float) -> str:
+        return f"the flow here was {value:.1f} standard deviations from what is usual"
 
 
 @dataclass(frozen=True)
 class DeviationRecipe:
     window: int
 
-    def learn(self, clips: Sequence[Array], seed: int) -> DeviationMap:
+    def learn(self, clips: Sequence[Array], frame_rate: float, seed: int) -> DeviationMap:
         """The mean and deviation of each cell's averaged flow."""
-        total = sum(clip.sum(axis=0, dtype=float) for clip in clips)
+        total = sum(flow_of(clip).sum(axis=0, dtype=float) for clip in clips)
         mean = neighbourhood_mean(np.divide(total, sum(map(len, clips))), FLOW_CELLS)
         squares, count = np.zeros_like(mean), 0
         for clip in clips:
@@ -66,7 +71,9 @@ class DeviationRecipe:
 
 def departures(fields: Iterable[Array], mean: Array) -> Iterator[Array]:
     """The flow around each cell, less its usual value."""
-    return (neighbourhood_mean(field.astype(np.float32), FLOW_CELLS) - mean for field in fields)
+    return (
+        neighbourhood_mean(flow_of(field).astype(np.float32), FLOW_CELLS) - mean for field in fields
+    )
 
 
 def lasting(departures: Iterable[Array], window: int) -> Iterator[Array]:

@@ -1,8 +1,9 @@
-"""The residual: how much of a field the eigenflows cannot express. This is no part of the paper.
+"""The residual: how much of a field the eigenflows cannot express.
 
 The model bank sees only the projections, so motion of a kind that training never showed passes it
 by. That motion is in the residual. Both directions count: its energy rises when people scatter, and
 falls in a jam, where they lose the small differences in pace that they normally have.
+Neither preset uses it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,13 +28,16 @@ class Residual(Cue):
         departures = (log_residual(self.basis, field[None])[0] - self.usual for field in fields)
         return (Measurement(abs(float(mean))) for mean in moving_average(departures, self.window))
 
+    def explain(self, value: float) -> str:
+        return f"the energy of small-scale motion changed by a factor of {np.exp(value):.1f}"
+
 
 @dataclass(frozen=True)
 class ResidualRecipe:
     window: int
     n_eigenflows: int
 
-    def learn(self, clips: Sequence[Array], seed: int) -> Residual:
+    def learn(self, clips: Sequence[Array], frame_rate: float, seed: int) -> Residual:
         basis = eigenflows.fit(clips, self.n_eigenflows).bases[0]
         usual = log_residual(basis, eigenflows.sample(clips)).mean()
         return Residual(self.window, basis, float(usual))

@@ -1,7 +1,7 @@
-"""The top speed anywhere in the picture. This is no part of the paper.
+"""The top speed anywhere in the picture.
 
-Where people walk both ways, a cell's flow varies by a whole walking speed, and a bicycle is only a
-modest deviation. People's speeds hardly vary, though, and the bicycle is faster than all of them.
+This is the baseline that the speed map has to beat. It finds a bicycle among walkers when all are
+equally far away. In perspective, a distant bicycle covers fewer pixels than a walker close by.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,6 +13,7 @@ import numpy as np
 from refimpl.arrays import Array
 from refimpl.crowd.averages import FLOW_CELLS, moving_average, neighbourhood_mean
 from refimpl.crowd.cues import Cue, Measurement, peak
+from refimpl.crowd.flow_fields import flow_of
 
 
 @dataclass(frozen=True)
@@ -21,10 +22,13 @@ class TopSpeed(Cue):
 
     window: int
 
-    def learn(self, clips: Sequence[Array], seed: int) -> Self:
+    def learn(self, clips: Sequence[Array], frame_rate: float, seed: int) -> Self:
         return self
 
     def read(self, fields: Iterable[Array]) -> Iterator[Measurement]:
-        for average in moving_average(fields, self.window):
+        for average in moving_average(map(flow_of, fields), self.window):
             flow = neighbourhood_mean(average, FLOW_CELLS)
             yield peak(np.hypot(flow[..., 0], flow[..., 1]))
+
+    def explain(self, value: float) -> str:
+        return f"something here moved at {value:.1f} pixels a frame"
