@@ -12,15 +12,19 @@ the one marked cell and run it again; every later cell works on your clips. You 
 """
 
 # %%
+import csv
 import io
+import os
 import sys
 import tempfile
 from contextlib import redirect_stderr
 from itertools import islice, product
 from pathlib import Path
+from urllib.parse import quote
 
 import imageio.v3 as imageio
 import numpy as np
+from IPython.display import Markdown, display
 
 from refimpl import metrics
 from refimpl.commands import detect, evaluate, fit
@@ -29,7 +33,6 @@ from refimpl.course.checks import your_own_footage as checks
 from refimpl.course.filming import film_exit
 from refimpl.course.showing import quoted, show_source, step_through
 from refimpl.files import results
-from refimpl.files.clips import open_clip
 from refimpl.plots import charts, style, timeline
 from refimpl.stream import Frame
 from synthetic import nuisance
@@ -56,19 +59,24 @@ says nothing about tomorrow.
 KIND = "crowd"  # or "behaviour"
 TRAINING = []  # such as ["/videos/monday.mp4", "/videos/tuesday.mp4"]
 TEST = []  # such as ["/videos/friday.mp4"]
-LABELS = "labels.csv"  # you will write this file below, under "Label"
+LABELS = "labels.csv"  # what really happened; if it is missing, "Label" below starts it for you
 OUTPUT = "my-results"  # a folder for the model and the report
 # =======================================================================
 
 # %% [markdown]
 r"""
-If `TRAINING` is empty, the next cell films a stand-in and saves it in a temporary folder: 16 seconds
+Name both training and test clips, or neither. If you name none, the next cell films a stand-in and saves it in a temporary folder: 16 seconds
 of a crowd that walks out through an exit, and then 12 seconds of another crowd, whose exit closes
 at frame 200. In this chapter frames count from 0, as they do in the files.
 """
 
 # %%
-SIMULATED = not TRAINING
+if bool(TRAINING) != bool(TEST):
+    raise ValueError(
+        "Name clips in both TRAINING and TEST: a model knows only the camera that it learnt from."
+        " If you have one long clip, cut it in two."
+    )
+SIMULATED = not TEST
 if SIMULATED:
     scratch = tempfile.TemporaryDirectory()
     folder = Path(scratch.name)
@@ -84,7 +92,7 @@ progress = io.StringIO() if SIMULATED else sys.stderr  # bars are worth seeing o
 r"""
 ## Fit
 
-`fit` shrinks the frames to a working size, learns what is normal, and saves a model. It also sets
+`fit` brings the frames to a working size, learns what is normal, and saves a model. It also sets
 the alarm's threshold, from parts of the training footage that it holds out in turn. In a terminal,
 the same is `refimpl fit crowd monday.mp4 -o model.npz`.
 """
@@ -113,8 +121,8 @@ half of it.) In a terminal it is `refimpl detect model.npz friday.mp4 -o results
 | `NAME/scores.csv` | A row for each frame: its time, score and alarm, and the detector's details |
 | `NAME/alarms.csv` | A row for each alarm: its frames, its peak score, its place in pixels and its reason |
 
-Open the report in a browser; its path is `detection.report`. Here is what it shows for the first
-clip.
+With your own clips, the next cell links the report. (The stand-in's is at `detection.report`, until
+the kernel stops.) The cells after it show what the report has for the first clip.
 """
 
 # %%
@@ -123,7 +131,11 @@ with redirect_stderr(progress):
 for each in detection.clips:
     print(f"{each.clip.name}: {each.n_frames} frames; alarms: {len(each.alarms)}; {each.coverage}")
 print(*detection.failures, *detection.notes, sep="\n", end="")
+if not SIMULATED:
+    link = quote(Path(os.path.relpath(detection.report)).as_posix())
+    display(Markdown(f"[Open the report]({link}), which is `{detection.report.absolute()}`."))
 
+# %%
 first = detection.clips[0]
 scores = results.read_scores(Path(OUTPUT, first.clip.name))
 if SIMULATED:
@@ -159,14 +171,28 @@ seconds before it began. With `overlay=True`, `detect` also writes the whole cli
 To measure the detector you need the truth. Watch the test clips, and write down each abnormal
 stretch in a spreadsheet, with both ends included. Every other frame counts as normal. Decide what
 "abnormal" means first, and label without the scores in front of you, or you will find yourself
-agreeing with them. Save it as CSV, at the path `LABELS`. The cells below need at least one abnormal
-stretch, so stage one if you must. For the simulation we know the truth:
+agreeing with them. Save it as CSV, at the path `LABELS`, with these columns:
+
+| Column | Holds |
+|---|---|
+| `clip` | The clip's name, which is its file's name without the ending |
+| `first_frame`, `last_frame` | The stretch, counting from 0. A frame's number is its time in seconds times the frame rate. |
+| `label` | Optional: what happened. A row labelled `normal` marks no event, and needs no frames. |
+
+If there is no such file, the next cell starts one that calls every clip normal. Add a row for each
+event, save it, and run on from here. The curve further down needs at least one event, so stage one
+if you must. For the simulation we know the truth.
 """
 
 # %%
-if SIMULATED:
-    LABELS.write_text("clip,first_frame,last_frame\nfriday,200,299\n")
-    print(LABELS.read_text())
+if not Path(LABELS).exists():
+    with Path(LABELS).open("w", encoding="utf-8", newline="") as file:
+        rows = [[each.clip.name, "", "", "normal"] for each in detection.clips]
+        rows = [["friday", 200, 299, "blocked exit"]] if SIMULATED else rows
+        csv.writer(file).writerows([["clip", "first_frame", "last_frame", "label"], *rows])
+    if not SIMULATED:
+        print(f"Started {Path(LABELS).absolute()}. Add your events to it.")
+print(Path(LABELS).read_text(encoding="utf-8-sig", errors="replace"))
 
 # %% [markdown]
 r"""
@@ -264,7 +290,10 @@ terminal it is `refimpl evaluate results --labels labels.csv`.
 
 # %%
 evaluation = evaluate(OUTPUT, LABELS)
-print(f"AUC {evaluation.auc:.3f}, EER {evaluation.eer:.2f}")
+if evaluation.auc is None:
+    print("There is no curve until the labels have both normal and abnormal frames.")
+else:
+    print(f"AUC {evaluation.auc:.3f}, EER {evaluation.eer:.2f}")
 print("False alarms:", evaluation.false_alarms.alarms)
 print(*evaluation.events, *evaluation.notes, sep="\n")
 
@@ -274,12 +303,13 @@ for event, *_ in evaluation.events:
     truth[event.clip][event.first_frame : event.last_frame + 1] = True
 abnormal = np.concatenate(list(truth.values()))
 _, score, alarm = map(np.concatenate, zip(*pooled, strict=True))
-curve = metrics.roc_curve(score, abnormal)
 
 figure, axes = style.new_figure(size=(4, 3.4))
-axes.plot(curve.false_alarm_rate, curve.detection_rate, label="every threshold")
 axes.plot([0, 1], [0, 1], ":", color=style.GREY, label="guessing")
-axes.plot(alarm[~abnormal].mean(), alarm[abnormal].mean(), "o", label="the model's own alarms")
+if evaluation.auc is not None:
+    curve = metrics.roc_curve(score, abnormal)
+    axes.plot(curve.false_alarm_rate, curve.detection_rate, label="every threshold")
+    axes.plot(alarm[~abnormal].mean(), alarm[abnormal].mean(), "o", label="the model's own alarms")
 charts.label(axes, **RATES)
 figure
 
@@ -308,7 +338,7 @@ This uses the detector's `watch`, which takes frames from anywhere and gives a v
 
 # %%
 OPENING = 130
-clean = list(islice(open_clip(TEST[0]).frames(model.view, model.settings.colour, print), OPENING))
+clean = list(islice(first.clip.frames(model.view, model.settings.colour, print), OPENING))
 times, pictures = zip(*clean, strict=True)
 half = len(clean) // 2
 
@@ -367,7 +397,29 @@ may be rare in your footage and entirely in order. Film only where you have the 
 
 The answers are in [solutions/your_own_footage.py](solutions/your_own_footage.py).
 
-**1. Should you believe an alarm?** A share `prevalence` of all frames is abnormal. Return the
+**1. On paper: five frames.** Three normal frames score 1, 4 and 6, and two abnormal ones score 4
+and 9. Draw the ROC curve. Find the AUC twice: as an area, and by counting pairs. What is the EER?
+
+<details><summary>Answer</summary>
+
+Lowering the threshold past 9, 6, 4 and 1 takes the curve from $(0, 0)$ through $(0, 1/2)$,
+$(1/3, 1/2)$ and $(2/3, 1)$ to $(1, 1)$. The three strips have areas $1/6$, $1/4$ and $1/3$, which
+add up to 0.75. Of the six pairs, the 9 wins three, and the 4 wins one and ties one: $4.5/6$ again.
+
+On the diagonal step, a share $s$ of the way along, the false alarm rate is $(1 + s)/3$ and the miss
+rate is $(1 - s)/2$. They meet at $s = 1/5$, so the EER is 0.4.
+
+</details>
+"""
+
+# %% tags=["claims"]
+five = metrics.roc_curve([1, 4, 6, 4, 9], [0, 0, 0, 1, 1])
+quoted(metrics.auc(five), "0.75")
+quoted(metrics.eer(five), "0.4")
+
+# %% [markdown]
+r"""
+**2. Should you believe an alarm?** A share `prevalence` of all frames is abnormal. Return the
 chance that a frame in alarm really is abnormal. Try a detection rate of 0.9, a false alarm rate of
 0.01 and a prevalence of 0.001.
 """
@@ -383,7 +435,39 @@ checks.chance_alarm_is_real(chance_alarm_is_real)
 
 # %% [markdown]
 r"""
-**2. Code review: several clips.** A colleague puts each clip's scores "on a common scale" before
+**3. Count what an operator counts.** An operator is called once for each unbroken run of frames in
+alarm, however long it is. Given two boolean arrays with an entry for each frame, return the number
+of runs that touch no abnormal frame.
+"""
+
+
+# %%
+def needless_calls(alarm, abnormal):
+    """A whole number."""
+    raise NotImplementedError
+
+
+checks.needless_calls(needless_calls)
+
+# %% [markdown]
+r"""
+**4. A threshold for a budget.** You can bear a false alarm rate of at most `budget`. A frame is in
+alarm if its score is *above* the threshold. From the scores of normal frames alone, return the lowest
+threshold that keeps to the budget. It will be one of those scores.
+"""
+
+
+# %%
+def threshold_for(normal_scores, budget):
+    """`budget` is at least 0 and less than 1."""
+    raise NotImplementedError
+
+
+checks.threshold_for(threshold_for)
+
+# %% [markdown]
+r"""
+**5. Code review: several clips.** A colleague puts each clip's scores "on a common scale" before
 joining them, and the AUC improves. What has the detector been told that it could not know in use?
 What would happen to a clip in which nothing is wrong?
 """
@@ -399,7 +483,7 @@ checks.reviewed_pooled_auc(reviewed_pooled_auc)
 
 # %% [markdown]
 r"""
-**3. Code review: ties.** This AUC matched the library on random scores. Then it gave 1 to a broken
+**6. Code review: ties.** This AUC matched the library on random scores. Then it gave 1 to a broken
 detector whose score was always 0. Explain how, and mend it without calling `metrics`.
 """
 
@@ -412,6 +496,28 @@ def reviewed_auc(scores, abnormal):
 
 
 checks.reviewed_auc(reviewed_auc)
+
+# %% [markdown]
+r"""
+**7. Open: beat a clock.** In many test sets each clip starts calmly and ends with its event. Score
+every frame of your test clips by its number alone, and find the AUC of that. Try another score that
+needs no learning, such as the mean difference from the frame before. Does the detector beat them?
+How would you film a test set on which they fail?
+
+<details><summary>Answer</summary>
+
+On the stand-in the frame's number has an AUC of exactly 1, since the event fills the end of the only
+clip. No detector can do better, so there the AUC alone shows nothing. A good answer gives each
+baseline beside the detector, and compares delays and false alarms too. It films clips in which
+nothing happens, clips that go on after their event, and events at varied times. It also notes that
+with a handful of events, a small difference in AUC may be luck.
+
+</details>
+"""
+
+# %% tags=["claims"]
+if SIMULATED:
+    assert metrics.auc(metrics.roc_curve(np.arange(len(abnormal)), abnormal)) > 1 - 1e-12
 
 # %% [markdown]
 r"""

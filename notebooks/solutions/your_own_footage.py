@@ -11,6 +11,22 @@ def chance_alarm_is_real(detection_rate, false_alarm_rate, prevalence):
     return real / (real + false_alarm_rate * (1 - prevalence))
 
 
+def needless_calls(alarm, abnormal):
+    """Number the runs by counting their starts. Those with an abnormal frame were needed."""
+    starts = alarm & ~np.append(False, alarm[:-1])
+    return starts.sum() - len(set(starts.cumsum()[alarm & abnormal]))
+
+
+def threshold_for(normal_scores, budget):
+    """Only so many frames may lie above the threshold, so it is the next score down.
+
+    This keeps to the budget on these frames. To trust it on others, they must be many, and must
+    not be the frames that the model learnt from.
+    """
+    n_allowed = int(budget * len(normal_scores))
+    return np.sort(normal_scores)[-1 - n_allowed]
+
+
 def reviewed_pooled_auc(clip_scores, clip_labels):
     """Rescaling assumes that every clip has an event, and uses frames that have yet to come.
 
