@@ -14,6 +14,8 @@ threshold. The rest comes from chapters 4, 6, 7 and 12.
 """
 
 # %%
+from dataclasses import replace
+
 import numpy as np
 
 from refimpl import crowd
@@ -70,14 +72,17 @@ r"""
 The frames are smoothed, the flow between each two is estimated as in chapter 12, and each **cell**
 of 8 × 8 pixels keeps the median of its flow. We call the result a **field**: a vector $(u, v)$ for
 each cell, in pixels per frame, with $u$ to the right and $v$ downwards. `crowd.observe` gives all
-the fields of a clip.
+the fields of a clip. We take the published preset, with its first cue only and no foreground mask.
 """
 
 # %%
-show_source(flow_fields.flow_fields)
+show_source(flow_fields.velocities)
 
-training = crowd.observe(training_frames, CROP.view).astype(float)
-test = crowd.observe(test_frames, CROP.view).astype(float)
+SETTINGS = replace(
+    crowd.PUBLISHED, cues=crowd.PUBLISHED.cues[:1], preparation=flow_fields.Preparation()
+)
+training = crowd.observe(training_frames, CROP.view, SETTINGS).astype(float)
+test = crowd.observe(test_frames, CROP.view, SETTINGS).astype(float)
 print("(frames, rows, columns, 2):", training.shape)
 
 
@@ -93,11 +98,11 @@ r"""
 The exit is the right edge. The three pictures look much alike, and the three fields do not: the
 standstill spreads back from the exit.
 
-That source has three precautions in it. The paper sets the flow to zero outside the foreground of
-chapter 9; the default preset, which we are using, does not, and chapter 14 shows why. The other two
-are for real cameras. A recorder that repeats a frame would show a crowd standing still, and one
-that loses frames a crowd that leaps, so `timing` skips repeats and cuts the clip at gaps. A camera
-that shakes adds one vector to every cell, and `shake` takes out the quick part of any such motion.
+The paper also sets the flow to zero outside the foreground of chapter 9, and chapter 14 shows why we
+do not. Real cameras need more care than the paper describes. A recorder that repeats a frame would
+show a crowd standing still, and one that loses frames a crowd that leaps, so `timing` skips repeats
+and cuts the clip at gaps. A camera that shakes adds one vector to every cell, and `shake` takes out
+the quick part of any such motion.
 """
 
 # %%
@@ -278,7 +283,7 @@ So they must agree exactly on the first window, and should be close afterwards.
 # %%
 show_source(model_bank.window_likelihoods)
 
-cue = GLOBAL.learn([training], seed=0)  # eigenflows and bank together
+cue = GLOBAL.learn([training], frame_rate=25, seed=0)  # eigenflows and bank together
 
 
 def likelihoods(cue, fields):
@@ -311,7 +316,7 @@ nearly copies of it, and holding out scattered frames would hide nothing from th
 show_source(thresholds.held_out_values)
 
 seen = likelihoods(cue, training)
-held_out = -thresholds.held_out_values(GLOBAL, [training], n_folds=2, seed=0)  # a cue reads −L
+held_out = -thresholds.held_out_values(GLOBAL, [training], 25, n_folds=2, seed=0)  # it gives −L
 new = running[: EVENT - 49]
 naive, honest = (np.median(values) - 3 * values.std() for values in (seen, held_out))
 assert honest < new.min() < naive
@@ -404,56 +409,59 @@ normal, and the bank is happy to stay in that state for ever.
 
 # %%
 frozen = np.concatenate([np.zeros_like(training[:25]), training[25:]])
-fooled, standstill = GLOBAL.learn([frozen], seed=0), np.zeros_like(calm)
+fooled, standstill = GLOBAL.learn([frozen], frame_rate=25, seed=0), np.zeros_like(calm)
 assert likelihoods(cue, standstill).mean() < honest
 assert likelihoods(fooled, standstill).mean() > likelihoods(fooled, calm).mean()
 print("A complete standstill is now more probable than a normal crowd.")
 
 # %% [markdown]
 r"""
-That is why repeated frames are skipped, and why the published preset waits for its background model
+That is why repeated and frozen frames are skipped, and why the published preset waits for its background model
 to settle before it gives any field.
 
 ## The whole detector
 
 A **cue** is any way of turning fields into a number that rises when something is wrong. We have met
 two, $-L$ and the residual. `crowd.learn` fits each cue of a preset, and uses held-out footage to
-give it a scale on which 1 is its threshold, and usual values are 0 or less. `crowd.judge` takes the
-highest as the frame's **score**. By default an alarm, once raised, lasts until the score falls to
-0.35, so that it does not flicker. The presets are listed in `refimpl.crowd.settings`. The default
-has a more forgiving bank with a shorter window, wider margins than three deviations, and three
-further cues from chapter 14.
+give it a scale on which its usual value is 0 and its threshold is 1. `crowd.judge` takes the highest
+as the frame's **score**, and raises the alarm above 1. The presets are listed in
+`refimpl.crowd.settings`.
 """
 
 # %%
-show_source(detector.gauge)
+show_source(detector.calibrate)
 
-model = crowd.learn([training], CROP.view)
+model = crowd.learn([training], CROP.view, SETTINGS)
 verdicts = list(crowd.judge(model, test))
 first = next(t for t, verdict in enumerate(verdicts) if verdict.alarm)
-assert first > EVENT
-print(f"The default preset's first alarm is {first - EVENT} frames after the exit closes.")
-
-figure, axes = style.new_figure(size=(7, 2.8))
-crowds.mark_event(axes, EVENT)
-crowds.mark_threshold(axes, 1)
-names = ["bank", "residual", "deviation", "slow_deviation"]
-lines = {name: [verdict.details[name] for verdict in verdicts] for name in names}
-charts.draw_lines(axes, np.arange(450), lines, xlabel="frame", ylabel="score", ylim=(-3, 4))
-figure
+print(f"{first - EVENT} frames after the exit closes, {verdicts[first].reason}.")
+assert first == EVENT + delay
 
 # %% [markdown]
 r"""
-The bank does notice, but the two *deviation* cues are quicker, because they need only one part of
-the picture to change. The residual stays below its threshold: a jam is mostly a loss of the first
-eigenflow, and that is something the eigenflows can express.
+That is the alarm that we found step by step. The published preset adds the local analysis of
+chapter 14. The default preset has neither the bank nor the residual: on real footage they add
+nothing to the simpler model of chapter 19.
 
 ## Exercises
 
 The answers are in
 [solutions/eigenflows_and_the_blocked_exit.py](solutions/eigenflows_and_the_blocked_exit.py).
 
-**1. How many eigenflows?** Return the smallest $J$ whose uncentred eigenflows hold at least `share`
+**1. On paper: three cells.** A camera with three cells has seen the fields $(2, 2, 0)$ and
+$(2, 2, 0)$ by day, and $(0, 0, 1)$ at night. Find the uncentred eigenflows and their eigenvalues.
+With $J = 2$, what are the projections and the residual energy of $(2, -2, 0)$, in which two people
+walk towards each other?
+
+<details><summary>Answer</summary>
+
+The two kinds of field are perpendicular, so they are the eigenflows: $(1, 1, 0)/\sqrt 2$ with
+eigenvalue $2 \cdot 8 / 3 = 16/3$, and $(0, 0, 1)$ with $1/3$. Both projections of $(2, -2, 0)$ are 0,
+so to the bank it looks like an empty scene. All of its energy, 8, is in the residual.
+
+</details>
+
+**2. How many eigenflows?** Return the smallest $J$ whose uncentred eigenflows hold at least `share`
 of the energy of the (N, D) `points`. Try it on `vectors` with 0.8 and with 0.95. Why is
 "keep a fixed share of the energy", a common rule, a poor one here?
 """
@@ -469,7 +477,7 @@ checks.fewest_eigenflows(fewest_eigenflows)
 
 # %% [markdown]
 r"""
-**2. Code review.** This function is given $\log c_t$ for each frame of a window under each model of
+**3. Code review.** This function is given $\log c_t$ for each frame of a window under each model of
 a bank, shape (K, T), and should return Eq. 4. It passed its tests with a bank of one model. Fix it,
 and describe an abnormal window that the faulty version would accept.
 """
@@ -484,7 +492,7 @@ checks.reviewed_bank_likelihood(reviewed_bank_likelihood)
 
 # %% [markdown]
 r"""
-**3. Code review.** This should return the frame numbers to learn from and those to hold out, for
+**4. Code review.** This should return the frame numbers to learn from and those to hold out, for
 one fold of a clip. The two never overlap and every frame is held out once, yet the threshold that
 results gives many false alarms. Fix it.
 """
@@ -501,12 +509,25 @@ checks.reviewed_fold(reviewed_fold)
 
 # %% [markdown]
 r"""
+**5. Open: a platform.** On a railway platform, people wait, and then all move at once when a train
+comes. Which steps of the bank would matter there that did not matter here? Could it notice a crowd
+that rushes when no train has come?
+
+<details><summary>Answer</summary>
+
+The clustering would matter, since there are at least two kinds of normal motion, and so would the
+transitions, for windows in which one turns into the other. Eq. 4 accepts any window that some model
+explains, whatever came before it. So a rush without a train is caught only if the train itself is in
+the picture and in the eigenflows. A good answer also asks whether each fold holds both kinds.
+
+</details>
+
 ## What to remember
 
 - PCA finds the few patterns that leave the least residual. Do not centre when the mean is the very
   thing whose absence you want to notice.
-- A bank scores a window by the best of several HMMs. It sees only the projections, so watch the
-  residual too.
+- A bank scores a window by the best of several HMMs. It sees only the projections, and is blind
+  to the residual.
 - Set a threshold on long stretches of footage that the model has not seen.
 
 A blocked exit changes the whole picture. [Chapter 14](14_local_analysis_and_the_fall.ipynb) looks

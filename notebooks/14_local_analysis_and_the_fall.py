@@ -8,8 +8,8 @@ view, ninety-odd are doing just what they always do.
 
 **How can the camera notice a small change, and say where it is?** We follow Andrade, Blunsden and
 Fisher's *local analysis*, which repeats chapter 13 in every small patch of the picture and looks
-for a step in each patch's likelihood. Then we build a much simpler detector, the *deviation map*,
-and compare the two.
+for a step in each patch's likelihood. Then we build a much simpler detector, the default preset's
+*standstill cue*, and compare the two.
 """
 
 # %%
@@ -20,8 +20,7 @@ from refimpl import crowd
 from refimpl.course.checks import local_analysis_and_the_fall as checks
 from refimpl.course.showing import quoted, show_source, step_through
 from refimpl.crowd import averages, eigenflows, local_analysis
-from refimpl.crowd.additions import deviation
-from refimpl.crowd.additions.top_speed import TopSpeed
+from refimpl.crowd.additions import standstill
 from refimpl.crowd.settings import LOCAL
 from refimpl.experiments.crowd_footage import Crop, Shot, film
 from refimpl.plots import charts, crowds, style
@@ -65,7 +64,7 @@ was one *region*, and now there are $P$ of them, learnt side by side.
 # %%
 show_source(eigenflows.regions)
 
-local = LOCAL.learn([training], seed=0)
+local = LOCAL.learn([training], frame_rate=25, seed=0)
 likelihoods = np.array(list(local.likelihood.trace(test, stretch=100)))  # (T, P)
 rows, columns = local.swing.shape
 at_fall = int(place[1] // 32) * columns + int(place[0] // 32)
@@ -171,7 +170,7 @@ noise. Here is a normal field with and without that mask, and local analysis run
 
 # %%
 masked_training, masked_test = (run.fields(crowd.PUBLISHED.preparation) for run in (normal, fall))
-masked_maps = np.array(list(LOCAL.learn([masked_training], seed=0).maps(masked_test)))
+masked_maps = np.array(list(LOCAL.learn([masked_training], 25, seed=0).maps(masked_test)))
 masked_frames = frames[-len(masked_test) :]  # the first few go to settle the background model
 
 figure, row = style.new_figure(1, 3, (10.5, 2.6))
@@ -205,7 +204,7 @@ quoted(1 / norm.sf(3), "741")
 # %% [markdown]
 r"""
 So the library never sets a threshold for one place. It measures the *largest* response of each
-held-out frame, and puts the threshold well above those. That allows for the number of places, and
+held-out frame, and applies the three deviations to those. That allows for the number of places, and
 for neighbours that rise and fall together, without any formula for either.
 
 ### The filter forgets
@@ -227,106 +226,104 @@ figure
 
 # %% [markdown]
 r"""
-## The deviation map
+## The standstill cue
 
-What did all those HMMs discover? That the flow here is usually about so much, and now it is not. We
-can ask that directly. For each cell, learn the mean $\mu$ and the standard deviation $\sigma$ of
-its flow, and measure a new flow in deviations from the mean:
+What did all those HMMs discover? That people here usually move, and now they do not. We can ask that
+directly. Average the flow over the last second, take its length, and average that over 3 × 3 cells.
+Call the result the **speed** $s$ of that region. A passer-by's quirks last a moment and average out,
+while a fall stays. From training, take the region's mean speed less two standard deviations as its
+**steady speed** $s_0$: what it can be relied on to show. Then $s_0 / s$ says how many times too slow
+the region is.
 
-$$ z_u = \frac{\bar u - \mu_u}{\sigma_u}, \qquad z_v = \frac{\bar v - \mu_v}{\sigma_v}, \qquad
-\text{map} = \sqrt{\text{mean of } z_u^2 + z_v^2 \text{ over the } 5 \times 5 \text{ cells around}}. $$
+That is not yet enough, because the slowest crowd of all is one that has gone home. Flow cannot tell
+the two apart, but brightness can. The default preset's fields have a third channel, the mean grey
+level of each cell. A cell is **occupied** if that differs from its commonest value in training, which
+is the floor's. With $o$ for the share of a region's cells that are occupied, and $o_0$ for its mean
+in training,
 
-The bar in $\bar u$ and $\bar v$ is an average over 3 × 3 cells and the last $W$ frames, and it is
-what makes this work. A passer-by's quirks last a moment and average out; a fall stays. By hand:
-suppose that a cell's $u$ is 0.8 ± 0.4 from frame to frame, and takes a fresh value every 2 frames.
-A standstill is then only $z = -2$, which is seen every few seconds. The mean of 50 frames holds 25
-independent values, so its deviation is $0.4/\sqrt{25} = 0.08$, and the same standstill is
-$z = -10$.
+$$ \text{ratio} = \frac{\text{presence} \cdot s_0 + c}{s + c}, \qquad
+\text{presence} = \min\!\left(1, \max\!\left(0, \frac{2o}{o_0} - 1\right)\right). $$
 
-An average over time need not be summed afresh. `moving_average` adds the newest value to a running
-total and takes off the oldest, so a window of 50 costs no more than one of 5.
+The constant $c$, a fifth of the typical speed, keeps the ratio finite. By hand, with $s_0 = 0.6$ and
+$c = 0.2$:
+
+| | Presence | $s$ | Ratio |
+|---|---|---|---|
+| The crowd walks | 1 | 0.8 | 0.8 |
+| Someone lies still | 1 | 0 | 4 |
+| Everyone has left | 0 | 0 | 1 |
+
+The whole picture is one more region, for a thin crowd that stops all at once, and no region has more
+presence than it does. An average over time need not be summed afresh: `averages.moving_average` adds
+the newest value to a running total and takes off the oldest.
 """
 
 # %%
-show_source(averages.moving_average, deviation.DeviationMap)
+show_source(averages.moving_average, standstill.Standstill)
 
-means = list(averages.moving_average(test, window=50))
-assert all(np.allclose(means[t], test[t - 49 : t + 1].mean(axis=0)) for t in frames[49:])
-
-quick, slow = (deviation.DeviationRecipe(w).learn([training], seed=0) for w in (5, 50))
-quick_maps, slow_maps = (np.array(list(cue.maps(test))) for cue in (quick, slow))
+normal_fields, fall_fields = (run.fields(crowd.DEFAULT.preparation) for run in (normal, fall))
+cue = standstill.StandstillRecipe().learn([normal_fields], frame_rate=25, seed=0)
+ratios = np.array([local_ratios for local_ratios, _ in cue.maps(fall_fields)])
 
 
-def draw_maps(t, *column):
-    for axes, window, values in zip(column, (5, 50), (quick_maps, slow_maps), strict=True):
-        title = f"frame {t}, W = {window}: up to {values[t].max():.0f}"
-        crowds.draw_map(axes, values[t], 8, slow_maps.max(), title=title)
-        crowds.mark_place(axes, place)
+def draw_ratios(t, above, below):
+    crowds.draw_arrows(above, fall_fields[t], longest=1.2, title=f"frame {t}")
+    crowds.draw_map(below, ratios[t], 8, ratios.max(), title=f"ratio: up to {ratios[t].max():.1f}")
+    crowds.mark_place(below, place)
 
 
-step_through(draw_maps, range(500), [290, 325, 400], name="frame", panels=2, size=(3, 2.45))
+step_through(draw_ratios, range(500), [290, 325, 450], name="frame", panels=2, size=(3, 2.45))
 
-assert slow_maps[400].max() > quick_maps[400].max()
-assert quick_maps[EVENT + 10].max() > slow_maps[EVENT + 10].max()
+assert ratios[EVENT + 50 :].max(axis=(1, 2)).min() > ratios[:EVENT].max()
 
 # %% [markdown]
 r"""
-The upper row has the short window and the lower row the long one, on one colour scale. The short
-window answers sooner, and the long one in the end more strongly. The default preset uses both: the
-first suits people who break into a run, and the second a fall. Unlike the edge filter, the map
-stays lit for as long as the person stays down.
+Unlike the edge filter, the map stays lit for as long as the person stays down.
 
-Two details in `deviation` keep it from crying wolf. A corner where nothing moved in training would
-have $\sigma = 0$, so deviations are smoothed over space and given a floor. And `lasting` never lets
-the long average exceed the present departure, so that an alarm ends when its cause does.
-
-### Where the map fails
-
-The map describes a cell by one mean and one deviation. On a path that people walk both ways, at
-about 1 pixel a frame, the mean is 0 and the deviation is a whole walking speed. A bicycle at 2.5 is
-then a modest deviation, although nobody's *speed* has ever been far from 1.
+Now take away all motion, once with the people of frame 250 and once with only the floor.
 """
 
 # %%
-rng = np.random.default_rng(0)
-walkers, bicycle = rng.choice([-1, 1], 10_000) * rng.normal(1, 0.15, 10_000), 2.5
-for name, values in {"velocity": walkers, "speed": np.abs(walkers)}.items():
-    print(f"By its {name}, the bicycle has z = {(bicycle - values.mean()) / values.std():.1f}.")
-
-show_source(TopSpeed)
+stopped = np.tile(fall_fields[250] * [0, 0, 1], (50, 1, 1, 1))
+empty = stopped.copy()
+empty[..., 2] = cue.background
+for name, fields in {"stopped": stopped, "empty": empty}.items():
+    *_, last = cue.read(fields)
+    print(f"The {name} passage has a ratio of {last.value:.0f}.")
 
 # %% [markdown]
 r"""
-So the default preset has one more cue, the highest averaged speed in the picture. It learns nothing
-but its threshold.
+### Where it fails
+
+Where people pass only now and then, the standard deviation of the speed exceeds half its mean, and
+the steady speed is 0. So this cue says nothing about one person who lies down on a quiet path. That
+is deliberate: flow and brightness cannot tell them from someone who has stopped to talk.
 
 ## Back to the question
 
-Now the whole default detector, with its thresholds set on held-out footage as in chapter 13. Each
-cue that has a map gives a **reading**: its largest value, and a place. For the deviation maps that
-is the middle of the hilltop, which is the connected cells that pass three quarters of that value (`cues.summit`). The verdict's
-place is that of the strongest such cue.
+Here is the whole default detector. Its other cue, the speed map, and its rule for thresholds are the
+subject of chapter 19. Each cue gives a **measurement**: its largest value, and a place. For the
+standstill cue the place is the centroid of the connected cells that pass three quarters of that
+value. The verdict takes its place, and its reason, from the strongest cue.
 """
 
 # %%
-model = crowd.learn([training], CROP.view)
-verdicts = list(crowd.judge(model, test))
+model = crowd.learn([normal_fields], CROP.view)
+verdicts = list(crowd.judge(model, fall_fields))
 alarms = np.flatnonzero([verdict.alarm for verdict in verdicts])
-assert alarms[0] > EVENT and alarms[-1] == frames[-1]
 print(f"The alarm rings {alarms[0] - EVENT} frames after the fall.")
+print(f"At the end, {verdicts[-1].reason}.")
+assert alarms[0] > EVENT and alarms[-1] == frames[-1]
 
 figure, axes = style.new_figure(size=(7, 2.8))
 crowds.mark_event(axes, EVENT)
 crowds.mark_threshold(axes, 1)
-names = ["bank", "speed", "deviation", "slow_deviation"]
-lines = {name: [verdict.details[name] for verdict in verdicts] for name in names}
-charts.draw_lines(axes, frames, lines, xlabel="frame", ylabel="score", ylim=(-3, 13))
+lines = {name: [verdict.details[name] for verdict in verdicts] for name in ("speed", "standstill")}
+charts.draw_lines(axes, frames, lines, xlabel="frame", ylabel="score")
 figure
 
 # %% [markdown]
 r"""
-In so small a view the fall fills much of the picture, and even the global bank feels it.
-
 Where does the alarm point? Follow the place along the direction of travel, measured from the middle
 of the body.
 """
@@ -335,11 +332,11 @@ of the body.
 size = (CROP.width, CROP.height)
 places = [verdicts[t].place for t in alarms]
 ahead = (np.multiply(places, size) - place)[:, 0]
-assert np.median(ahead[:40]) < -30 and abs(np.median(ahead[100:])) < 10
 
 strongest = max(verdicts, key=lambda verdict: verdict.score)
 miss = np.linalg.norm(np.multiply(alarm_place(places, strongest.place), size) - place)
 print(f"The alarm as a whole points {miss:.0f} px from the middle of the body.")
+assert miss < 32
 
 figure, axes = style.new_figure(size=(7, 2.4))
 crowds.mark_event(axes, EVENT)
@@ -349,10 +346,9 @@ figure
 
 # %% [markdown]
 r"""
-At first the place lies at the feet, where the legs shoot backwards and those behind must
-brake. The score often peaks just then. Once the crowd has parted, what is left is the body itself.
-So an alarm that stays at one spot for most of its length is reported at that spot, and only a brief
-or a moving one at the place of its peak (`stream.alarm_place`).
+At first the place lies at the feet, where those behind must brake. Once the crowd has parted, what
+is left is the body itself. So an alarm that stays at one spot for most of its length is reported at
+that spot, and only a brief or a moving one at the place of its peak (`stream.alarm_place`).
 
 `refimpl reproduce fall` runs ten falls in the whole picture, and gives each cue's share. Bear in
 mind that our fallen person is over two patches long, while the paper's event is smaller than one.
@@ -362,7 +358,17 @@ mind that our fallen person is over two patches long, while the paper's event is
 The answers are in
 [solutions/local_analysis_and_the_fall.py](solutions/local_analysis_and_the_fall.py).
 
-**1. Only the drops.** Write an edge filter that answers when the likelihood falls, and gives 0 when
+**1. On paper: a short fall.** A patch's $L$ drops by 10 for 30 frames, and then returns. With
+$W_s = 200$, what is the largest response of Eq. 6? And if the drop lasts 300 frames?
+
+<details><summary>Answer</summary>
+
+The response is largest when all 30 frames are in the later half, of 100 frames: $10 \cdot 30 / 100 = 3$.
+A drop that fills that half gives its full height, 10, and lasting longer adds nothing.
+
+</details>
+
+**2. Only the drops.** Write an edge filter that answers when the likelihood falls, and gives 0 when
 it rises. Return its value at frame `t` of a (T,) array, with the same two halves as Eq. 6.
 """
 
@@ -377,7 +383,7 @@ checks.drop_at(drop_at)
 
 # %% [markdown]
 r"""
-**2. Code review.** This should give the (x, y) in pixels of the middle of the patch with the largest
+**3. Code review.** This should give the (x, y) in pixels of the middle of the patch with the largest
 response. It was right for a fall in the top left corner, apart from "a small offset". Fix both bugs.
 """
 
@@ -392,8 +398,8 @@ checks.reviewed_place(reviewed_place)
 
 # %% [markdown]
 r"""
-**3. Code review.** This should give $z$ for the mean of the last `window` values of one cell, from
-that cell's training values. With a window of 1 it is right. With 50 it hardly ever alarms. Fix it,
+**4. Code review.** This should say by how many standard deviations, $z$, the mean of the last
+`window` values of one cell differs from that cell's training values. With a window of 1 it is right. With 50 it hardly ever alarms. Fix it,
 without assuming that frames are independent.
 """
 
@@ -407,13 +413,26 @@ checks.reviewed_z(reviewed_z)
 
 # %% [markdown]
 r"""
+**5. Open: two thresholds for one picture.** The paper allows each patch a threshold of its own. Ours
+divides each response by the patch's swing, and tests only the largest. When would that be unfair to
+some patches, and what would you measure to find out?
+
+<details><summary>Answer</summary>
+
+The swing measures how much $L$ varies, and not how slowly. Of two patches with one swing, that whose
+$L$ drifts gives larger steps, and sets the threshold for all. A good answer counts which patch holds
+the largest held-out response, and compares with dividing by the deviation of $F$ itself, noting that
+a minute of footage holds only a few independent values of $F$.
+
+</details>
+
 ## What to remember
 
 - A small event needs a local model, and local measurements are noisy, so average them over time.
 - The edge filter finds steps in a noisy likelihood, late, and then forgets them.
 - When you test many places, set the threshold on the largest of them.
-- Try the simple detector too. A mean and a deviation for each cell go a long way.
+- No motion may mean a jam or an empty floor. Telling them apart takes more than flow.
 
-**Sources.** Andrade, Blunsden and Fisher, sections 3.6 and 4.1. Dividing by the swing, the
-deviation map and the top speed are not in the paper.
+**Sources.** Andrade, Blunsden and Fisher, sections 3.6 and 4.1. Dividing by the swing and the
+standstill cue are not in the paper.
 """

@@ -76,9 +76,10 @@ def fit(
         seen = _observe_all(kind, view, settings, opened, executor)
         for _ in range(MOST_RESIZINGS if kind == "crowd" else 0):
             fields, camera = [observed for observed, _ in seen], shared_view(opened, sys.maxsize)
-            if (better := crowd.working_view(fields, view, camera, settings)) == view:
+            if (better := crowd.working_size(fields, view, camera, settings)) == (view, settings):
                 break
-            view, seen = better, _observe_all(kind, better, settings, opened, executor)
+            view, settings = better
+            seen = _observe_all(kind, view, settings, opened, executor)
         learn = partial(detector.learn, view=view, settings=settings, seed=seed)
         try:
             (model,) = map_jobs(learn, [[observed for observed, _ in seen]], None, "Learning")

@@ -1,6 +1,6 @@
 """Andrade, Blunsden and Fisher's crowd analysis. `detector` puts the parts together."""
 
-from refimpl.crowd.detector import Model, judge, learn, observe, watch, working_view
+from refimpl.crowd.detector import Model, judge, learn, observe, watch, working_size
 from refimpl.crowd.settings import DEFAULT, PUBLISHED, Settings
 
 __all__ = [
@@ -12,5 +12,5 @@ __all__ = [
     "learn",
     "observe",
     "watch",
-    "working_view",
+    "working_size",
 ]

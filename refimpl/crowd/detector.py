@@ -8,12 +8,13 @@ fallen well below that (hysteresis), so that one event is not reported as many.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, tee
 
 import numpy as np
 
 from refimpl.arrays import Array
+from refimpl.crowd import eigenflows
 from refimpl.crowd.additions.deviation import DeviationMap
 from refimpl.crowd.additions.interruptions import FROZEN, takes
 from refimpl.crowd.additions.residual import Residual
@@ -21,13 +22,12 @@ from refimpl.crowd.additions.speed_map import SpeedMap
 from refimpl.crowd.additions.standstill import Standstill
 from refimpl.crowd.additions.top_speed import TopSpeed
 from refimpl.crowd.cues import Measurement
-from refimpl.crowd.flow_fields import flow_fields
+from refimpl.crowd.flow_fields import flow_fields, typical_speed
 from refimpl.crowd.global_analysis import Likelihood
 from refimpl.crowd.local_analysis import LocalAnalysis
 from refimpl.crowd.settings import DEFAULT, CueSettings, Settings
 from refimpl.crowd.thresholds import held_out_values
 from refimpl.stream import Frame, Verdict, View
-from refimpl.vision.block_median import BLOCK
 
 LOOK_AHEAD = 3  # frames: the flow from t to t + 1, smoothed over two more
 FEWEST_FIELDS = 50
@@ -69,7 +69,8 @@ def observe(frames: Iterable[Frame], view: View, settings: Settings = DEFAULT) -
     view       the working size and frame rate
     settings   `DEFAULT`, `PUBLISHED`, or your own
     """
-    shape = view.height // BLOCK, view.width // BLOCK, 2 + settings.preparation.brightness
+    cell = settings.preparation.cell
+    shape = view.height // cell, view.width // cell, 2 + settings.preparation.brightness
     fields = chain.from_iterable(
         flow_fields(take, view.frame_rate, settings.preparation)
         for fault, take in _takes(frames, settings)
@@ -78,17 +79,20 @@ def observe(frames: Iterable[Frame], view: View, settings: Settings = DEFAULT) -
     return np.fromiter(fields, np.dtype((np.float16, shape)))
 
 
-def working_view(
+def working_size(
     observations: Sequence[Array], view: View, camera: View, settings: Settings = DEFAULT
-) -> View:
-    """The size at which this footage is best watched. If it is not `view`, observe it again.
+) -> tuple[View, Settings]:
+    """The view and the settings that suit this footage. If either is new, observe it again.
 
-    observations   from `observe`, at the size of `view`
+    observations   from `observe`, with this `view` and these `settings`
     camera         the footage's own size and frame rate
     """
     if settings.speed_range is None or sum(map(len, observations)) < FEWEST_FIELDS:
-        return view
-    return settings.speed_range.view(observations, view, camera, settings.max_pixels)
+        return view, settings
+    speed = typical_speed(eigenflows.sample(observations))
+    better = settings.speed_range.view(speed, view, camera, settings.max_pixels)
+    cell = settings.speed_range.cell(speed, better, camera, settings.max_pixels)
+    return better, replace(settings, preparation=replace(settings.preparation, cell=cell))
 
 
 def learn(
@@ -149,8 +153,8 @@ def combine(model: Model, measurements: Sequence[Measurement]) -> Verdict:
     scores = {each.name: each.score(measurement) for each, measurement in pairs}
     pairs.sort(key=lambda pair: scores[pair[0].name], reverse=True)
     places = (measurement.place for _, measurement in pairs if measurement.place)
-    size = model.view.width / BLOCK, model.view.height / BLOCK  # in cells
-    place = next(((x / size[0], y / size[1]) for x, y in places), CENTRE)
+    cell, view = model.settings.preparation.cell, model.view
+    place = next(((x * cell / view.width, y * cell / view.height) for x, y in places), CENTRE)
     strongest, measurement = pairs[0]
     reason = strongest.cue.explain(measurement.value)
     return Verdict(scores[strongest.name], False, place, scores, reason=reason)

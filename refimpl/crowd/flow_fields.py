@@ -5,11 +5,11 @@ The paper also sets the flow outside the foreground to zero.
 
 A *field* is the result for one frame: (rows, columns, 2), a vector (u, v) for each *cell* of 8×8
 pixels. Its unit is pixels per frame at the model's frame rate, whatever the rate of the clip. The
-default preset adds a third channel, the cell's brightness.
+default preset adds a third channel, the cell's brightness, and has cells of 4×4 in small frames.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise, repeat, tee
 
 import numpy as np
@@ -21,13 +21,16 @@ from refimpl.crowd.additions.shake import without_shake
 from refimpl.stream import Frame
 from refimpl.vision.background import BackgroundSettings, foreground_masks
 from refimpl.vision.block_median import BLOCK, block_median
-from refimpl.vision.optical_flow import block_flows
+from refimpl.vision.optical_flow import FAST, block_flows
 from refimpl.vision.smoothing import smooth_frames, smooth_in_time
 
 BRIGHTNESS = 2  # the channel after u and v
 FLOW_NOISE = 0.05  # pixels per frame: what is left of sensor noise in a flow averaged over time
 # The first masks are empty. Learnt from, they would teach that a crowd at a standstill is normal.
 BACKGROUND_SETTLING = 25  # fields
+SMALL_CELL = BLOCK // 2
+# By the side of a cell. `FAST` halves the frames, so small cells need a level more of detail.
+FLOWS = {BLOCK: FAST, SMALL_CELL: replace(FAST, finest_level=0, coarsest_level=2)}
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,13 @@ class Preparation:
     stabilise: bool = False  # to take out camera shake
     deflicker: bool = False  # to take out the rolling bands of a flickering lamp
     brightness: bool = False  # to add the third channel
+    cell: int = BLOCK  # its side in pixels: BLOCK or SMALL_CELL
     stride: int = 1  # the flow is measured once in so many frames, and repeated in between
     resample: bool = True  # to repeat the fields of a slower clip up to the model's frame rate
 
     def __post_init__(self) -> None:
+        if self.cell not in FLOWS:
+            raise ValueError(f"cell must be {BLOCK} or {SMALL_CELL} pixels, not {self.cell}")
         if self.stride < 1 or (self.stride > 1 and self.background is not None):
             raise ValueError(
                 f"stride must be at least 1, and just 1 with a background; not {self.stride}"
@@ -66,7 +72,7 @@ def flow_fields(
         timed = (pair for run in runs for pair in run)
     else:
         masks = foreground_masks((frame.pixels for frame in for_masks[0]), preparation.background)
-        timed = islice(in_foreground(runs, masks), BACKGROUND_SETTLING, None)
+        timed = islice(in_foreground(runs, masks, preparation.cell), BACKGROUND_SETTLING, None)
     for_fields, for_periods = tee(timed)
     fields: Iterator[Array] = (field for field, _ in for_fields)
     if preparation.stabilise:
@@ -89,39 +95,39 @@ def velocities(
         pictures = without_flicker(pictures)
     times = smooth_in_time(np.array(frame.time) for frame in for_times)
     for_flow, for_brightness = tee(pictures)
-    flows = strided_flows(for_flow, preparation.stride)
+    flows = strided_flows(for_flow, preparation.stride, preparation.cell)
     pairs = islice(pairwise(zip(for_brightness, times, strict=True)), 0, None, preparation.stride)
     for flow, ((_, before), (picture, after)) in zip(flows, pairs, strict=True):
         field = flow * float(period / (after - before))
         if preparation.brightness:
-            field = np.dstack([field, cell_brightness(picture)])
+            field = np.dstack([field, cell_brightness(picture, preparation.cell)])
         yield field, max(1, round(float(after - before) / period))
 
 
-def strided_flows(pictures: Iterable[Array], stride: int) -> Iterator[Array]:
+def strided_flows(pictures: Iterable[Array], stride: int, cell: int) -> Iterator[Array]:
     """The block flow of one pair of consecutive pictures in every `stride`."""
     if stride == 1:
-        return block_flows(pictures)  # which prepares each picture once, for both of its pairs
+        return block_flows(pictures, FLOWS[cell], cell)  # prepares a picture once for both pairs
     pairs = islice(pairwise(pictures), 0, None, stride)
-    return (flow for pair in pairs for flow in block_flows(pair))
+    return (flow for pair in pairs for flow in block_flows(pair, FLOWS[cell], cell))
 
 
 def in_foreground(
-    runs: Iterable[Iterable[tuple[Array, int]]], masks: Iterator[Mask]
+    runs: Iterable[Iterable[tuple[Array, int]]], masks: Iterator[Mask], cell: int
 ) -> Iterator[tuple[Array, int]]:
     """Zero the flow where a cell is mostly background, as the median of a masked flow would."""
     for run in runs:
         next(masks)  # no field ends on the first frame of a run
         for (field, periods), mask in zip(run, masks, strict=False):
-            field[..., :BRIGHTNESS] *= block_median(mask[..., None].astype(np.float32))
+            field[..., :BRIGHTNESS] *= block_median(mask[..., None].astype(np.float32), cell)
             yield field, periods
 
 
-def cell_brightness(picture: Array) -> Array:
+def cell_brightness(picture: Array, cell: int) -> Array:
     """(rows, columns): the mean grey level of each cell of an (H, W) picture."""
-    rows, columns = picture.shape[0] // BLOCK, picture.shape[1] // BLOCK
-    strips = picture[: rows * BLOCK, : columns * BLOCK].reshape(rows, BLOCK, -1).mean(axis=1)
-    return strips.reshape(rows, columns, BLOCK).mean(axis=2)
+    rows, columns = picture.shape[0] // cell, picture.shape[1] // cell
+    strips = picture[: rows * cell, : columns * cell].reshape(rows, cell, -1).mean(axis=1)
+    return strips.reshape(rows, columns, cell).mean(axis=2)
 
 
 def flow_of(fields: Array) -> Array:

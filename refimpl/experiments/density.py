@@ -17,7 +17,7 @@ from refimpl.experiments import crowd_trials as trials
 from refimpl.experiments.crowd_footage import MIDDLE, Crop, Footage, Shot, film
 from refimpl.experiments.crowd_tallies import PAPER
 from refimpl.experiments.crowd_trials import NEAR, PATCH_SIDE, Find, Record
-from refimpl.experiments.form import FIRST_SEED, Claim, Outcome, Plate, Table, seeds
+from refimpl.experiments.form import Claim, Outcome, Plate, Table, seeds
 from refimpl.parallel import map_jobs
 from refimpl.plots import crowds
 from refimpl.vision.block_median import BLOCK
@@ -193,12 +193,12 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
     exact = map_jobs(exact_fields, [each[0] for each in shots], executor, "Comparing flow")
     normal, shown = [each[0] for each in films.values()], len(shots) // 2
     densities = SPEED_DENSITIES[1:3] if quick else SPEED_DENSITIES
-    speeds = measure_speeds(densities, seed=FIRST_SEED)
+    speeds = measure_speeds(densities, seed=seeds(1)[0])
     return Outcome(
         "Density, scale and local analysis",
         f"Simulated crowds, rendered in grey, with estimated flow. To save time only the middle"
         f" {plan.crop.width * plan.crop.height // PATCH_SIDE**2} blocks are watched. In each scene,"
-        f" training is on {plan.training:,} frames of seed {FIRST_SEED}, and each of the next"
+        f" training is on {plan.training:,} frames of seed {seeds(1)[0]}, and each of the next"
         f" {plan.n_falls} seeds gives a fall at frame {plan.event}. A fallen person is 1.5 m long:"
         " at 48 px/m that is over two blocks, larger than the paper's event, and at 20 px/m just"
         " under one.",

@@ -1,8 +1,8 @@
-"""The crowd detector on real footage, as Markdown tables. Takes about six minutes.
+"""The crowd detector on real footage, as Markdown tables. Takes about ten minutes.
 
     REFIMPL_DATA=FOLDER python -m tests.benchmarks.real_footage [ped1] [umn] [ped2]
 
-Each table has the default preset, and then that preset with one thing changed. Raw scores are
+Each table has the default preset, that preset with one thing changed, and others. Raw scores are
 pooled over the test clips. UCSD Ped1 (Mahadevan, Li, Bhalodia and Vasconcelos) has its official
 split. For UMN (University of Minnesota; labels by D. Navaca) there is a model for each scene. Each
 clip of UCSD Ped2 is judged by a model of the others' normal frames, which is no official protocol.
@@ -14,7 +14,7 @@ way, except where a clip repeats a frame, so its figures can differ in the last 
 import os
 import sys
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,33 +26,30 @@ from refimpl.crowd.additions.calibration import FalseAlarmRate
 from refimpl.crowd.additions.deviation import DeviationRecipe
 from refimpl.crowd.additions.residual import ResidualRecipe
 from refimpl.crowd.additions.top_speed import TopSpeed
+from refimpl.crowd.detector import hysteresis
+from refimpl.crowd.flow_fields import BACKGROUND_SETTLING
 from refimpl.crowd.settings import GLOBAL, CueSettings
-from refimpl.crowd.thresholds import Deviations
 from refimpl.experiments.form import Table
 from refimpl.experiments.writing import table
 from refimpl.files.clips import open_clip
 from refimpl.files.labels import read_labels
 
 DEFAULT = crowd.DEFAULT
-SPEED_MAP, _ = DEFAULT.cues
-
-
-def adding(recipe):
-    return replace(DEFAULT, cues=(*DEFAULT.cues, CueSettings("added", recipe)))
-
-
-VARIANTS = {
-    "default": DEFAULT,
-    "without the standstill cue": replace(DEFAULT, cues=(SPEED_MAP,)),
-    "plus the deviation map": adding(DeviationRecipe(window=5)),
-    "plus the residual": adding(ResidualRecipe(window=25, n_eigenflows=10)),
-    "plus the bank": adding(GLOBAL),
-    "plus the top speed": adding(TopSpeed(window=5)),
-    "at the camera's own size": replace(DEFAULT, speed_range=None),
-    "three deviations for thresholds": replace(DEFAULT, calibration=Deviations(3)),
-    "a false-alarm rate of 10%": replace(DEFAULT, calibration=FalseAlarmRate(0.1)),
-    "a false-alarm rate of 0.5%": replace(DEFAULT, calibration=FalseAlarmRate(0.005)),
-    "baseline: the top speed alone": replace(DEFAULT, cues=(CueSettings("top", TopSpeed(5)),)),
+OTHER_CUES = (
+    CueSettings("deviation map", DeviationRecipe(window=5)),
+    CueSettings("residual", ResidualRecipe(window=25, n_eigenflows=10)),
+    CueSettings("bank", GLOBAL),
+    CueSettings("top speed", TopSpeed(window=5)),
+)
+# One model holds every cue, each with the share of false alarms that the default gives to one.
+ALL_CUES = DEFAULT.cues + OTHER_CUES
+RATE = FalseAlarmRate(DEFAULT.calibration.share * len(ALL_CUES) / len(DEFAULT.cues))
+EVERYTHING = replace(DEFAULT, cues=ALL_CUES, calibration=RATE)
+ABLATION = {
+    "default": ["speed", "standstill"],
+    "without the standstill cue": ["speed"],
+    **{f"plus the {cue.name}": ["speed", "standstill", cue.name] for cue in OTHER_CUES},
+    "baseline: the top speed alone": ["top speed"],
 }
 
 
@@ -61,6 +58,17 @@ class Judged(NamedTuple):
 
     verdicts: list
     truth: list
+    model: crowd.Model
+
+    def by(self, cues):
+        """The verdicts that some of the cues would give by themselves."""
+
+        def rejudged(clip):
+            scores = [max(verdict.details[cue] for cue in cues) for verdict in clip]
+            triples = zip(clip, scores, hysteresis(scores, self.model), strict=True)
+            return [each._replace(score=score, alarm=alarm) for each, score, alarm in triples]
+
+        return self._replace(verdicts=list(map(rejudged, self.verdicts)))
 
     def pooled(self, name):
         return np.array([getattr(verdict, name) for clip in self.verdicts for verdict in clip])
@@ -117,15 +125,17 @@ class Footage:
     def __init__(self, folder):
         self.clips, self.cache = [open_clip(path) for path in sorted(folder.glob("*.mp4"))], {}
 
-    def fields(self, view):
-        if view not in self.cache:
-            self.cache[view] = [crowd.observe(clip.frames(view), view) for clip in self.clips]
-        return self.cache[view]
+    def fields(self, view, settings):
+        key = view, settings.preparation
+        if key not in self.cache:
+            observe = partial(crowd.observe, view=view, settings=settings)
+            self.cache[key] = [observe(clip.frames(view)) for clip in self.clips]
+        return self.cache[key]
 
-    def view(self, settings):
-        """The working size that `refimpl fit` would choose."""
+    def working_size(self, settings):
+        """The view and the settings that `refimpl fit` would choose."""
         usual, camera = (shared_view(self.clips, most) for most in (settings.max_pixels, np.inf))
-        return crowd.working_view(self.fields(usual), usual, camera, settings)
+        return crowd.working_size(self.fields(usual, settings), usual, camera, settings)
 
     def truth(self, labels):
         truth = {clip.name: np.zeros(clip.n_frames, bool) for clip in self.clips}
@@ -138,51 +148,55 @@ footage_in = cache(Footage)
 
 
 def judge(model, fields, n_frames):
-    """A verdict for each frame. The last ones, which have no field, keep the verdict before."""
+    """A verdict for each frame. Those with no field, at either end, take the nearest one's."""
     verdicts = list(crowd.judge(model, fields))
-    return (verdicts + verdicts[-1:] * n_frames)[:n_frames]
+    unseen = BACKGROUND_SETTLING if model.settings.preparation.background else 0
+    return (verdicts[:1] * unseen + verdicts + verdicts[-1:] * n_frames)[:n_frames]
 
 
-def split_runs(folder, variants):
-    """Each variant's name and results, learning from train/ and judging test/."""
+def official_split(folder, settings):
+    """Learn from train/, and judge test/."""
     training, tests = footage_in(folder / "train"), footage_in(folder / "test")
-    truth = tests.truth(folder / "labels.csv")
-    for name, settings in variants.items():
-        view = training.view(settings)
-        model = crowd.learn(training.fields(view), view, settings)
-        pairs = zip(tests.fields(view), truth, strict=True)
-        yield name, Judged([judge(model, fields, len(flags)) for fields, flags in pairs], truth)
+    truth, (view, settings) = tests.truth(folder / "labels.csv"), training.working_size(settings)
+    model = crowd.learn(training.fields(view, settings), view, settings)
+    pairs = zip(tests.fields(view, settings), truth, strict=True)
+    return Judged([judge(model, fields, len(flags)) for fields, flags in pairs], truth, model)
 
 
-def ped2_runs(folder, variants):
-    """The same, judging each clip by the normal frames of the others."""
-    footage = Footage(folder)
-    truth = footage.truth(folder / "labels.csv")
-    for name, settings in variants.items():
-        view, verdicts = footage.view(settings), []
-        clips = list(enumerate(zip(footage.fields(view), truth, strict=True)))
-        for left_out, (fields, flags) in clips:
-            normal = [
-                other[first : last + 1]
-                for n, (other, abnormal) in clips
-                for first, last in metrics.stretches(~abnormal)
-                if n != left_out
-            ]
-            verdicts.append(judge(crowd.learn(normal, view, settings), fields, len(flags)))
-        yield name, Judged(verdicts, truth)
+def leaving_one_out(folder, settings):
+    """Judge each clip by the normal frames of the others."""
+    footage, verdicts = footage_in(folder), []
+    truth, (view, settings) = footage.truth(folder / "labels.csv"), footage.working_size(settings)
+    clips = list(enumerate(zip(footage.fields(view, settings), truth, strict=True)))
+    for left_out, (fields, flags) in clips:
+        normal = [
+            other[first : last + 1]
+            for n, (other, abnormal) in clips
+            for first, last in metrics.stretches(~abnormal)
+            if n != left_out
+        ]
+        model = crowd.learn(normal, view, settings)
+        verdicts.append(judge(model, fields, len(flags)))
+    return Judged(verdicts, truth, model)
+
+
+def ablation(judged):
+    return {name: judged.by(cues) for name, cues in ABLATION.items()}
 
 
 def ped1(data):
-    rows = []
-    for name, judged in split_runs(data / "ucsd_ped1", VARIANTS):
-        even = Judged(judged.verdicts[1::2], judged.truth[1::2])
+    folder, rows = data / "ucsd_ped1", []
+    results = ablation(official_split(folder, EVERYTHING))
+    results["with cells of 8×8 pixels"] = official_split(folder, replace(DEFAULT, speed_range=None))
+    for name, judged in results.items():
+        even = judged._replace(verdicts=judged.verdicts[1::2], truth=judged.truth[1::2])
         rows.append([name, *judged.cells(), f"{even.auc:.3f}"])
     yield Table("UCSD Ped1, all 36 test clips.", [*HEADER, "AUC on the even clips"], rows)
     training, rows = footage_in(data / "ucsd_ped1/train"), []
-    view = training.view(DEFAULT)
-    halves = training.fields(view)[:17], training.fields(view)[17:]
-    for share in 0.1, 0.02, 0.005:
-        settings = replace(DEFAULT, calibration=FalseAlarmRate(share))
+    view, default = training.working_size(DEFAULT)
+    halves = training.fields(view, default)[:17], training.fields(view, default)[17:]
+    for share in 0.1, 0.02:
+        settings = replace(default, calibration=FalseAlarmRate(share))
         rows.append([f"{share:.1%}"])
         for learnt, unseen in halves, halves[::-1]:
             model = crowd.learn(learnt, view, settings)
@@ -195,15 +209,18 @@ def ped1(data):
 def umn(data):
     for folder in sorted((data / "umn").glob("scene*")):
         banner = Footage(folder / "test").truth(folder / "labels_banner.csv")
+        results = ablation(official_split(folder, EVERYTHING))
+        results["published preset"] = official_split(folder, crowd.PUBLISHED)
         rows = [
             [name, *judged.cells(), f"{judged._replace(truth=banner).auc:.3f}"]
-            for name, judged in split_runs(folder, VARIANTS)
+            for name, judged in results.items()
         ]
         yield Table(f"UMN, {folder.name}.", [*HEADER, "AUC on the banner labels"], rows)
 
 
 def ped2(data):
-    rows = [[name, *judged.cells()] for name, judged in ped2_runs(data / "ucsd_ped2", VARIANTS)]
+    results = ablation(leaving_one_out(data / "ucsd_ped2", EVERYTHING))
+    rows = [[name, *judged.cells()] for name, judged in results.items()]
     yield Table("UCSD Ped2, test clips 1 to 6, leaving one out at a time.", HEADER, rows)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from refimpl import commands, parallel
+from refimpl.commands.detection import open_model
 from refimpl.files.video import write_video
 from synthetic import crowd
 from tests.commands.outputs import column, report, snapshot
@@ -80,3 +81,20 @@ def test_results_do_not_depend_on_who_does_the_work(refimpl, frames, model, monk
     monkeypatch.setattr(parallel, "n_cores", lambda: 2)
     assert refimpl("detect", model, *clips, "-o", "out").status == 0
     assert snapshot("out") == alone
+
+
+def test_the_rate_of_false_alarms_can_be_set(refimpl, model):
+    normal = model.with_name("normal.mp4")
+    assert refimpl("fit", "crowd", normal, "-o", "m.npz", "--false-alarm-rate", 0.2).status == 0
+    (_, usual), (_, keen) = open_model(model), open_model("m.npz")
+    assert keen.settings.calibration.share == 0.2
+    assert all(a.threshold < b.threshold for a, b in zip(keen.cues, usual.cues, strict=True))
+    for options, words in [((5,), "share of the frames"), ((0.1, "--published"), "default crowd")]:
+        refusal = refimpl("fit", "crowd", normal, "-o", "x.npz", "--false-alarm-rate", *options)
+        assert refusal.refused(words)
+
+
+def test_people_close_by_are_watched_at_a_smaller_size(refimpl, frames):
+    close = frames[:120:2, 36:108, 48:144].repeat(4, axis=1).repeat(4, axis=2)
+    fitted = commands.fit("crowd", save_video(Path("close.mp4"), close), "m.npz")
+    assert fitted.model.view.width < 0.6 * close.shape[2]

@@ -130,17 +130,19 @@ def test_a_rate_that_is_no_small_share_is_refused(share):
 
 
 @pytest.mark.parametrize(
-    ("camera", "speed", "width"),
+    ("camera", "speed", "width", "cell"),
     [
-        ((384, 288), 1.0, 384),  # right as it is
-        ((200, 150), 0.5, 300),  # small frames are enlarged, by half at most
-        ((384, 288), 3.0, 192),  # people close by
-        ((1536, 1152), 0.2, 672),  # people far away, and a camera with pixels to spare
-        ((384, 288), 0.2, 384),  # and one without
+        ((384, 288), 1.0, 384, 8),  # right as it is
+        ((200, 150), 0.5, 200, 4),  # small frames
+        ((200, 150), 1.6, 200, 8),  # small frames with large people
+        ((384, 288), 3.0, 192, 8),  # people close by
+        ((1536, 1152), 0.2, 672, 8),  # people far away, and a camera with pixels to spare
+        ((384, 288), 0.2, 384, 8),  # and one without
     ],
 )
-def test_the_working_size_follows_the_footage(camera, speed, width):
+def test_the_working_size_follows_the_footage(camera, speed, width, cell):
     view, camera = View.reduced(*camera, RATE, crowd.DEFAULT.max_pixels), View(*camera, RATE)
     clips = [steady([speed, 0], 60)]
-    assert crowd.working_view(clips, view, camera) == View(width, width * 3 // 4, RATE)
-    assert crowd.working_view(clips, view, camera, crowd.PUBLISHED) == view
+    chosen, settings = crowd.working_size(clips, view, camera)
+    assert (chosen, settings.preparation.cell) == (View(width, width * 3 // 4, RATE), cell)
+    assert crowd.working_size(clips, view, camera, crowd.PUBLISHED) == (view, crowd.PUBLISHED)

@@ -48,6 +48,12 @@ def test_the_third_channel_is_each_cell_s_brightness():
     assert_allclose(field[:, [2, 9], 2], np.tile([40.5, 200.5], (8, 1)), atol=0.5)
 
 
+def test_small_cells_give_the_same_speed_in_four_times_as_many():
+    fields = np.array(list(flow_fields(sliding(range(9)), RATE, Preparation(cell=4))))
+    assert fields.shape == (8, 16, 24, 2)
+    assert_allclose(np.median(fields, axis=(0, 1, 2)), [1, 0], atol=0.2)
+
+
 def test_a_stride_is_refused_with_a_foreground_mask():
     with pytest.raises(ValueError, match="stride"):
         Preparation(PUBLISHED.preparation.background, stride=2)

@@ -88,7 +88,7 @@ def test_a_fault_of_the_camera_raises_no_alarm(simulated_model, normal, name):
 @pytest.mark.parametrize(("scene", "least"), [("scene1", 0.98), ("scene2", 0.965)])
 def test_umn(real_data, scene, least):
     folder = real_data / "umn" / scene
-    ((_, judged),) = real_footage.split_runs(folder, {"default": crowd.DEFAULT})
+    judged = real_footage.official_split(folder, crowd.DEFAULT)
     assert judged.auc >= least
     assert max(judged.delays) <= 30
     assert len(judged.delays) == judged.n_events
@@ -96,6 +96,6 @@ def test_umn(real_data, scene, least):
 
 
 def test_ped2(real_data):
-    ((_, judged),) = real_footage.ped2_runs(real_data / "ucsd_ped2", {"default": crowd.DEFAULT})
+    judged = real_footage.leaving_one_out(real_data / "ucsd_ped2", crowd.DEFAULT)
     assert judged.auc >= 0.96
     assert judged.share_in_alarm(abnormal=False) <= crowd.DEFAULT.calibration.share

@@ -70,7 +70,7 @@ class SpeedRecipe:
 
     seconds: float = 0.4  # over which the flow is averaged: about one step of a walker
     power: int = 5  # of the weights; at half speed a frame counts for a thirty-second
-    pooling: float = 2.5  # cells; where one person walked in training, another may walk beside
+    pooling: float = 3.0  # cells; where one person walked in training, another may walk beside
     prior: float = 1e-5  # the weight of the whole picture's sums, for places where little was seen
 
     def learn(self, clips: Sequence[Array], frame_rate: float, seed: int) -> SpeedMap:

@@ -22,5 +22,6 @@ def from_version_1(tree: dict[str, Any]) -> dict[str, Any]:
     settings |= {"find_interruptions": False, "speed_range": None}
     preparation = settings["preparation"]
     preparation["stabilise"] = preparation.pop("steady")
-    preparation |= {"deflicker": False, "brightness": False, "stride": 1, "resample": False}
+    preparation |= {"deflicker": False, "brightness": False, "resample": False}
+    preparation |= {"cell": 8, "stride": 1}
     return tree
