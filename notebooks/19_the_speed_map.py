@@ -76,7 +76,7 @@ def draw_field(t, axes):
     crowds.draw_arrows(axes, test[t], longest=1.6, title=f"frame {t}")
 
 
-step_through(draw_field, range(350), [150, 220, 275], name="frame", size=(3, 2.7))
+step_through(draw_field, range(350), [150, 220, 275], name="frame", size=(3, 3))
 
 # %% [markdown]
 r"""
@@ -121,8 +121,9 @@ quoted(np.average(speeds, weights=speeds**5), "0.98")
 r"""
 Both sums simply grow, so any amount of footage can be learnt in one pass. They can also be shared.
 Where one person walked in training another may walk beside them, so both sums are blurred over about
-three cells before they are divided. And a tiny share of the whole picture's sums is added everywhere,
-so a place where nothing was seen takes the picture's usual speed. That is the whole of learning.
+three cells before they are divided. Two gaps remain. A *direction* that nobody took would have only
+noise for its $U$, so it gets 0.4 of the place's speed over all directions. A *place* where hardly
+anything was seen gets the whole picture's speed. That is the whole of learning.
 """
 
 # %%
@@ -169,8 +170,7 @@ step_through(draw_map, range(350), [150, 220, 275], name="frame", panels=2, size
 # %% [markdown]
 r"""
 Every walker is about equally bright, near or far, and the cyclist stands out in both places. Compare
-the two simpler ideas, by the area under the ROC curve: the chance that a frame with the cyclist gets
-a higher value than one without.
+the two simpler ideas. The cyclist is in view in the grey stretch.
 """
 
 # %%
@@ -180,20 +180,21 @@ recipes = {
     "speed map": speed_map.SpeedRecipe(),
 }
 figure, row = style.new_figure(1, 3, (10, 2.5))
-areas = {}
+rises = {}
 for axes, (name, recipe) in zip(row, recipes.items(), strict=True):
     values = [each.value for each in recipe.learn([training], RATE, seed=0).read(test)]
-    areas[name] = metrics.auc(metrics.roc_curve(values, cycling))
+    rises[name] = values[220] / np.median(values[:EVENT])
     axes.axvspan(*np.flatnonzero(cycling)[[0, -1]], color=style.GREY, alpha=0.2, linewidth=0)
-    title = f"{name}: AUC {areas[name]:.2f}"
+    title = f"{name}: ×{rises[name]:.1f} at frame 220"
     charts.draw_lines(axes, frames, {"": values}, title=title, xlabel="frame", ylim=(0, None))
-assert max(areas, key=areas.get) == "speed map"
+assert max(rises, key=rises.get) == "speed map"
 figure
 
 # %% [markdown]
 r"""
-The cyclist is in view in the grey stretch. This scene was made to show the point, so the evidence is
-elsewhere: [the real-data page](../docs/real-data.md#crowds) has the same comparison on a real footpath.
+The other two rise only as the cyclist comes near. The speed map doubles as soon as the cyclist has
+cleared the edge of the picture, which it ignores. This scene was made to show the point, so the
+evidence is elsewhere: [the real-data page](../docs/real-data.md#crowds) has a real footpath.
 
 ## A threshold for a stated rate
 
@@ -201,7 +202,7 @@ A user can say how many false alarms they will put up with, but not how many sta
 want. Let $r$ be the share of normal frames that may be in alarm. As in chapter 13, measure the cue on
 held-out footage. The plain threshold is then the value that a share $r$ of those frames pass.
 
-It is too low. Our 2,000 frames hold only about 80 walkers, and the top 1% of the frames belong to the
+That is a gamble. Our 2,000 frames hold only about 80 walkers, and the top 1% of the frames belong to the
 quickest one or two. The next 80 may well include someone quicker. So we allow for a long tail, and
 suppose that the share of values above $x$ falls only as $x^{-\alpha}$, which is Pareto's law. If a
 share $p$ of the held-out values reach $x$, then a share $r$ reach
@@ -236,8 +237,8 @@ figure
 
 # %% [markdown]
 r"""
-Our made-up paces are Gaussian, with a far shorter tail than Pareto's, so here the rule is cautious.
-The stated rate is an upper limit, and not a forecast.
+Our made-up paces are Gaussian, with a far shorter tail than Pareto's, and every day is like the last.
+So here the plain threshold would have done, and the rule is cautious. The stated rate is an upper limit, and not a forecast.
 
 ## Back to the question
 

@@ -40,6 +40,14 @@ def test_each_way_of_two_way_traffic_has_its_own_speed():
     assert_allclose(values, [1, 1, 2, 0.5], rtol=0.01)
 
 
+def test_walking_against_a_stream_stands_out_and_walking_somewhere_new_does_not():
+    fields = steady([1, 0], shape=(60, 12))
+    fields[:, :40] = 0
+    cue = SpeedRecipe().learn([fields], RATE, 0)
+    assert last(cue, -fields).value > 2.5
+    assert last(cue, -fields[:, ::-1]).value == pytest.approx(1.1, abs=0.1)
+
+
 def test_a_distant_runner_is_found_though_slower_than_a_near_walker():
     fields = steady([2, 0], shape=(60, 12))
     fields[:, :30] /= 4

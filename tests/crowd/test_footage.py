@@ -65,6 +65,10 @@ def test_a_crowd_that_stops_alarms_and_one_that_has_gone_does_not(simulated_mode
     assert watch(simulated_model, timed(noisy(normal[0], 50)))[1][30:].all()
 
 
+def test_a_crowd_that_turns_round_alarms(simulated_model, normal):
+    assert watch(simulated_model, timed(normal[40::-1]))[1][20:].all()
+
+
 NUISANCES = {
     "light": lambda x: timed(nuisance.brightness_jump(nuisance.drifting_light(x, 0.3, 200), 60)),
     "key frames": lambda x: timed(compressed(x)),

@@ -9,6 +9,8 @@ mixture, since each way has its own number.
 2. Its speed along each of 8 directions d is P = max(f · d, 0).
 3. The usual speed is U = ΣP⁶ / ΣP⁵, summed over the training frames and over nearby cells. That
    is the mean of P with weights P⁵. A plain mean would mostly measure how often a place is empty.
+   A direction that nobody took gets a low U, so that walking against a stream stands out. A place
+   where little was seen gets the whole picture's U.
 4. A new frame's map is the largest P / U over the directions, averaged over 2×2 cells. The cue is
    the largest value of the map: 2 means twice as fast as is usual there, in that direction.
 """
@@ -71,7 +73,8 @@ class SpeedRecipe:
     seconds: float = 0.4  # over which the flow is averaged: about one step of a walker
     power: int = 5  # of the weights; at half speed a frame counts for a thirty-second
     pooling: float = 3.0  # cells; where one person walked in training, another may walk beside
-    prior: float = 1e-5  # the weight of the whole picture's sums, for places where little was seen
+    least: float = 0.4  # of a place's speed over all directions: the floor for each direction
+    prior: float = 1e-3  # a place with this share of the mean weight is trusted by half
 
     def learn(self, clips: Sequence[Array], frame_rate: float, seed: int) -> SpeedMap:
         """Step 3."""
@@ -81,8 +84,14 @@ class SpeedRecipe:
             for speeds in directed_speeds(clip, window):
                 weights = speeds**self.power
                 sums = sums + np.stack([weights * speeds, weights])  # ΣP⁶ and ΣP⁵
-        nearby = gaussian_filter(sums, self.pooling, mode="nearest", axes=(2, 3))
-        overall = sums.mean(axis=(1, 2, 3), keepdims=True)
-        above, below = nearby + self.prior * overall
-        usual = np.divide(above, below, out=np.zeros_like(above), where=below > 0)
+        above, below = gaussian_filter(sums, self.pooling, mode="nearest", axes=(2, 3))
+        any_way = ratio(above.sum(axis=0), below.sum(axis=0))
+        own = np.maximum(ratio(above, below), self.least * any_way)
+        trust = ratio(below.mean(axis=0), below.mean(axis=0) + self.prior * below.mean())
+        usual = trust * own + (1 - trust) * ratio(above.sum(), below.sum())
         return SpeedMap(window, np.maximum(usual, FLOW_NOISE).astype(np.float32))
+
+
+def ratio(above: Array, below: Array) -> Array:
+    """above / below, and 0 where nothing was summed."""
+    return np.divide(above, below, out=np.zeros_like(above), where=below > 0)

@@ -1,7 +1,7 @@
 """Choose the size of the picture and of its cells, from the motion in the training footage.
 
-Distant people are a few pixels wide, and are lost in a cell. People close by move further in a frame
-than the flow can follow. Both show in the typical speed, in pixels per frame. So the picture is
+Distant people are a few pixels wide, and are lost in a cell. People close by move further in a
+frame than the flow can follow. Both show in the typical speed, in px per frame. So the picture is
 scaled to bring that speed into the range in which the flow is good. Where the camera has no more
 pixels to give, the cells are halved, which does what enlarging the picture would, for less work.
 """
@@ -43,6 +43,6 @@ class SpeedRange:
         return View(width, round(width * camera.height / camera.width), seen.frame_rate)
 
     def cell(self, speed: float, view: View, camera: View, max_pixels: int) -> int:
-        """The side of a cell: small, if the camera has under half of `max_pixels` and needs them."""
+        """The side of a cell: small for slow motion in a camera with under half of `max_pixels`."""
         small = view.width == camera.width and 2 * view.width * view.height < max_pixels
         return SMALL_CELL if small and speed < self.fastest else BLOCK
