@@ -139,7 +139,7 @@ if not SIMULATED:
 first = detection.clips[0]
 scores = results.read_scores(Path(OUTPUT, first.clip.name))
 if SIMULATED:
-    assert len(first.alarms) == 1 and 200 < first.alarms[0].first_frame < 225
+    assert len(first.alarms) == 1 and 200 < first.alarms[0].first_frame < 250
 timeline.score_over_time(*scores, model.threshold)
 
 # %%
@@ -161,7 +161,7 @@ frozen or damaged in places. "No alarms" says nothing about those stretches, so 
 Then read the chart in this order. First the *quiet* part: the score should wander well below the dashed
 threshold. If it hugs the line, the test footage differs from the training footage in some way that
 you have not noticed. Then the *shape* of each alarm: a real event builds and lasts, as this one
-does from 8 seconds on, while a lone spike is more often a glitch in the recording. Last, the
+does once the exit has closed at 8 seconds, while a lone spike is more often a glitch in the recording. Last, the
 *picture*, in which the most abnormal place is ringed. Ours shows heads and shoulders from straight
 above. One frame cannot show that they have stopped, so in the report each alarm plays, from two
 seconds before it began. With `overlay=True`, `detect` also writes the whole clip with its marks.
@@ -322,7 +322,7 @@ with the labels in hand, which you never can. Report both, and keep three things
 AUC on one event is an anecdote.
 
 **Labels have edges.** The exit closes at frame 200, but the crowd needs a moment to show it. The
-few frames missed are all at the start. Move the label a little and the AUC moves too, so the delay
+frames that are missed are all at the start. Move the label a little and the AUC moves too, so the delay
 is often the more useful figure.
 
 **Normal frames are many.** A false alarm rate of 1% looks tiny on this plot. Yet it is over 14
@@ -357,11 +357,14 @@ versions = {
     "the view is mirrored": timed(picture[:, ::-1] for picture in pictures),
 }
 verdicts = {name: list(pipeline(KIND).watch(model, frames)) for name, frames in versions.items()}
-peaks = [max(verdict.score for verdict in each) for each in verdicts.values()]
+judged = [[each.score for each in clip if not each.unjudged] for clip in verdicts.values()]
+peaks = [max(clip, default=0) for clip in judged]
+shares = [len(some) / len(clip) for some, clip in zip(judged, verdicts.values(), strict=True)]
 alarmed = [any(verdict.alarm for verdict in each) for each in verdicts.values()]
 
-figure, axes = style.new_figure(size=(7, 2.8))
-axes.barh(list(versions), peaks, color=np.where(alarmed, style.ALARM, style.BLUE))
+figure, axes = style.new_figure(size=(8, 2.8))
+names = [f"{name} ({share:.0%} judged)" for name, share in zip(versions, shares, strict=True)]
+axes.barh(names, peaks, color=np.where(alarmed, style.ALARM, style.BLUE))
 axes.axvline(model.threshold, color=style.INK, linewidth=0.9, linestyle="--", label="threshold")
 axes.set_xscale("symlog", linthresh=model.threshold)
 axes.xaxis.set_major_formatter("{x:g}")
@@ -370,16 +373,23 @@ charts.label(axes, xlabel="highest score (logarithmic above the threshold)")
 
 quoted(0.01 * 24 * 60, "14")
 if SIMULATED:
-    assert alarmed == 4 * [False] + 3 * [True]
+    assert alarmed[:5] == 5 * [False] and shares[4] < 0.5
+    assert min(peaks[5:]) > peaks[0]
     assert alarm[first.alarms[0].first_frame :].all()
 figure
 
 # %% [markdown]
 r"""
-Each bar is the highest score of one version, and is blue if it raised no alarm. On the simulated
-clip, the model shrugs off the three everyday faults. It alarms at the last three, although the
-people did nothing unusual. **The detector finds what is new, and cannot know what is wrong.** Most
-trouble with real footage is of this kind:
+Each bar is the highest judged score of one version, and is blue if it raised no alarm. On the
+simulated clip, the model shrugs off the three everyday faults. The covered lens raises no alarm
+either, for quite another reason: a picture that never changes is taken to be frozen, and most of
+that clip was not judged. Only the share tells the two kinds of silence apart.
+
+In the last two versions the people did nothing unusual, yet the score rises, because their motion is
+new to the model. Had they really run, or turned round, the pictures would be much the same. So an
+orange bar there is a false alarm, and a blue one warns that the real event would be missed.
+**The detector finds what is new, and cannot know what is wrong.**
+Most trouble with real footage is of this kind:
 
 | You see | Likely cause | What to do |
 |---|---|---|

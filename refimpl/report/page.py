@@ -161,7 +161,7 @@ def _card(link: Link, alarm: Alarm, excerpt: Excerpt, threshold: float) -> str:
     reason = reason or f"the score reached {score:.3g}, against a threshold of {threshold:.3g}"
     return f"""<figure id="{link.target}">
 <video controls muted loop playsinline preload="metadata" loading="lazy"
-width="{width}" height="{height}"
+style="--tall:{height / width:.3f}"
 aria-label="{link.title}" poster="{_data_address("image/jpeg", excerpt.poster)}"
 src="{_data_address("video/webm", excerpt.video)}"></video>
 <figcaption><strong>{link.title}</strong>
