@@ -238,8 +238,8 @@ the region is.
 That is not yet enough, because the slowest crowd of all is one that has gone home. Flow cannot tell
 the two apart, but brightness can. The default preset's fields have a third channel, the mean grey
 level of each cell. A cell is **occupied** if that differs from its commonest value in training, which
-is the floor's. With $o$ for the share of a region's cells that are occupied, and $o_0$ for its mean
-in training,
+is the floor's. With $o$ for the share of the 7 × 7 cells around that are occupied, and $o_0$ for its
+mean in training,
 
 $$ \text{ratio} = \frac{\text{presence} \cdot s_0 + c}{s + c}, \qquad
 \text{presence} = \min\!\left(1, \max\!\left(0, \frac{2o}{o_0} - 1\right)\right). $$
@@ -346,7 +346,8 @@ figure
 
 # %% [markdown]
 r"""
-At first the place lies at the feet, where those behind must brake. Once the crowd has parted, what
+At first the place wanders, and often lies at the feet, which shoot backwards against the stream.
+Once the crowd has parted, what
 is left is the body itself. So an alarm that stays at one spot for most of its length is reported at
 that spot, and only a brief or a moving one at the place of its peak (`stream.alarm_place`).
 

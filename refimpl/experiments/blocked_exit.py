@@ -208,4 +208,9 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
                 for preset, records in results.records.items()
             },
         },
+        discussion=(
+            "The size of the drop varies widely between neighbouring entries of Table 1, in the"
+            " paper as here, so the best entry says little. Three standard deviations, tested on"
+            " every frame of long runs, are passed now and then by chance."
+        ),
     )

@@ -210,4 +210,8 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
             "speeds": speeds,
             "finds": [[*scene, variant, each.finds] for (scene, variant), each in results.items()],
         },
+        discussion=(
+            "The foreground mask makes a still body look like empty floor, which is normal in"
+            " every block. The rows without the mask show how much that costs."
+        ),
     )

@@ -215,4 +215,11 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
             },
             "blocks_to_strongest_response": [each.strongest for each in traces],
         },
+        discussion=(
+            "Under the foreground mask, no motion is the likeliest thing in a block. So the"
+            " likelihood tends to rise on a body that lies still, and to drop only behind it,"
+            " where people swerve. Eq. 6 answers to both, but weakly. The number of models in a"
+            " bank says little here: this crowd has one kind of normal motion, so its segments"
+            " have no true groups."
+        ),
     )

@@ -124,4 +124,10 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
                 name: tallies.false_alarms([record]) for name, record in records.items()
             }
         },
+        discussion=(
+            "Three standard deviations, tested on every frame of a long run, are passed now and"
+            " then by chance. A simulated concourse is also steadier than a real one, with no"
+            " trains and no rush hour, which may be why its likelihood varies less than the"
+            " paper's."
+        ),
     )

@@ -54,7 +54,7 @@ def test_a_distant_runner_is_found_though_slower_than_a_near_walker():
     cue = SpeedRecipe().learn([fields], RATE, 0)
     fields[:, 4:7, 5:8] *= 2.5
     value, place = last(cue, fields)
-    assert value == pytest.approx(2.5, rel=0.1)
+    assert 2.1 < value <= 2.5  # a little of the near speed is mixed into the far one
     assert place == (6.5, 5.5)
 
 

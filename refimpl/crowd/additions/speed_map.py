@@ -74,7 +74,7 @@ class SpeedRecipe:
     power: int = 5  # of the weights; at half speed a frame counts for a thirty-second
     pooling: float = 3.0  # cells; where one person walked in training, another may walk beside
     least: float = 0.4  # of a place's speed over all directions: the floor for each direction
-    prior: float = 1e-3  # a place with this share of the mean weight is trusted by half
+    prior: float = 1e-4  # a place with this share of the mean weight is trusted by half
 
     def learn(self, clips: Sequence[Array], frame_rate: float, seed: int) -> SpeedMap:
         """Step 3."""

@@ -31,6 +31,7 @@ from refimpl.crowd.flow_fields import BRIGHTNESS, FLOW_NOISE, typical_speed
 
 CONTRAST = 6.0  # grey levels by which an occupied cell differs; noise in a cell's mean is under 1
 LIGHTING_CELLS = 5  # a change of brightness that is shared by so wide a square is one of lighting
+CROWD_CELLS = 7  # occupancy is averaged more widely, since part of a body may match the floor
 SLOW = 0.2  # c, as a share of the normal speed; no ratio can then be much above 1 + 1 / SLOW
 LULL = 0.25  # of its mean speed, to which a whole crowd may slow when many stop to talk
 
@@ -69,7 +70,7 @@ def activity(fields: Iterable[Array], background: Array | None, window: int) -> 
     )
     for u, v, occupancy in moving_average(layers, window):
         speed = np.maximum(np.sqrt(u * u + v * v) - FLOW_NOISE, 0)
-        regions = (neighbourhood_mean(cells, FLOW_CELLS) for cells in (speed, occupancy))
+        regions = neighbourhood_mean(speed, FLOW_CELLS), neighbourhood_mean(occupancy, CROWD_CELLS)
         yield np.array([np.append(local, local.mean()) for local in regions])
 
 
