@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test bench lint notebooks check-notebooks
+.PHONY: demo test bench lint notebooks check-notebooks book
 
 demo: .venv/installed
 	$(BIN)/refimpl demo
@@ -19,10 +19,13 @@ lint: .venv/installed-lint
 	$(BIN)/lint-imports
 
 notebooks: .venv/installed-notebooks
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --config=notebooks/book/jupyter/config.json
 
 check-notebooks: .venv/installed-course
 	$(BIN)/python notebooks/build.py --check
+
+book: .venv/installed-book
+	$(BIN)/python notebooks/build.py --book
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

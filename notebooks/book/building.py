@@ -1,9 +1,9 @@
 """From a chapter's text source to a notebook that is small and the same at every build."""
 
 import base64
+import copy
 import difflib
 import hashlib
-import io
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -13,11 +13,13 @@ import matplotlib.font_manager  # noqa: F401  (makes its cache now, lest a chapt
 import nbformat
 from nbclient import NotebookClient
 from nbformat import NotebookNode
-from PIL import Image
 
-LARGEST = 600_000  # bytes
+from book import claims, links
+from book.pictures import JPEG, PNG, shrink
+
+LARGEST = 1_000_000  # bytes
 CELL_TIMEOUT = 300  # seconds
-PNG, WIDGET = "image/png", "application/vnd.jupyter.widget-view+json"
+MARKDOWN = "text/markdown"
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -31,36 +33,44 @@ def chapters(folder: Path) -> list[Path]:
 
 
 def execute(source: Path) -> NotebookNode:
-    """Run a chapter in its own folder, and keep only what a reader needs."""
-    notebook = jupytext.reads(source.read_text(encoding="utf-8"), fmt="py:percent")
-    notebook.metadata = nbformat.from_dict(METADATA)
+    """Run a chapter in an empty folder, as a reader might. Its names become links."""
+    text = source.read_text(encoding="utf-8")
+    written = jupytext.reads(text, fmt="py:percent").cells
+    cells = [part for cell in written for part in claims.separate(cell)]
+    notebook = nbformat.v4.new_notebook(cells=cells, metadata=nbformat.from_dict(METADATA))
     client = NotebookClient(
         notebook, timeout=CELL_TIMEOUT, coalesce_streams=True, record_timing=False
     )
-    with tempfile.TemporaryDirectory() as sockets:  # so that the kernel opens no network port
+    with tempfile.TemporaryDirectory() as folder:
         client.km = client.create_kernel_manager()
-        client.km.transport, client.km.ip = "ipc", f"{sockets}/kernel"
-        client.execute(cwd=str(source.parent))
+        client.km.transport, client.km.ip = "ipc", f"{folder}/kernel"  # it opens no network port
+        client.execute(cwd=folder)
     notebook.metadata = nbformat.from_dict(METADATA)
-    seen: Counter[str] = Counter()
+    vocabulary, seen = links.vocabulary_of(text), Counter[str]()
     for cell in notebook.cells:
         seen[cell.source] += 1
         cell.id = hashlib.sha256(f"{seen[cell.source]} {cell.source}".encode()).hexdigest()[:8]
-        if cell.cell_type == "code":
-            cell.outputs = [each for each in cell.outputs if WIDGET not in each.get("data", {})]
-            for output in cell.outputs:
-                if PNG in output.get("data", {}):
-                    output.data[PNG] = shrink(output.data[PNG])
+        if cell.cell_type == "markdown":
+            cell.metadata = {}
+            cell.source = links.link_names(cell.source, source.parent, vocabulary)
+        for data in (output.get("data", {}) for output in cell.get("outputs", [])):
+            if MARKDOWN in data:
+                data[MARKDOWN] = links.link_names(data[MARKDOWN], source.parent)
     return notebook
 
 
-def shrink(encoded: str) -> str:
-    """A base-64 PNG, with a palette of 256 colours in place of millions."""
-    picture = Image.open(io.BytesIO(base64.b64decode(encoded))).convert("RGB")
-    buffer = io.BytesIO()
-    palette = picture.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-    palette.save(buffer, format="png", optimize=True)
-    return base64.b64encode(buffer.getvalue()).decode()
+def for_storing(executed: NotebookNode) -> NotebookNode:
+    """A copy with small pictures and no sliders, in which a failed claim stops nothing."""
+    notebook = copy.deepcopy(executed)
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        cell.outputs = [each for each in cell.outputs if "slider" not in each.get("metadata", {})]
+        for data in (output.get("data", {}) for output in cell.outputs):
+            if PNG in data:
+                kind, picture = shrink(base64.b64decode(data.pop(PNG)))
+                data[kind] = base64.b64encode(picture).decode()
+        if claims.TAG in cell.metadata.get("tags", []):
+            cell.metadata.tags.append("raises-exception")
+    return notebook
 
 
 def transcript(notebook: NotebookNode) -> list[str]:
@@ -70,7 +80,7 @@ def transcript(notebook: NotebookNode) -> list[str]:
         parts += [f"[{cell.cell_type} cell {cell.id}]", cell.source]
         for output in cell.get("outputs", []):
             for kind, value in sorted(output.get("data", {"text": output.get("text")}).items()):
-                parts += [f"[{kind}]", "" if kind == PNG else str(value)]
+                parts += ["[picture]"] if kind in (PNG, JPEG) else [f"[{kind}]", str(value)]
     return "\n".join(parts).splitlines()
 
 

@@ -75,7 +75,7 @@ def _isolated(attempt: Attempt) -> Attempt:
 
 
 def _explained(error: Exception) -> str:
-    """An error of the attempt with the reader's own lines, or one of the check by its kind alone."""
+    """An attempt's error with the reader's own lines, or the check's by its kind alone."""
     frames = traceback.extract_tb(error.__traceback__)
     names, kind = [frame.name for frame in frames], type(error).__name__
     if "call_attempt" not in names:

@@ -6,12 +6,10 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
-import ipywidgets
 from IPython.display import display
 
+from refimpl.course import sliders
 from refimpl.plots import style
-
-ENLARGEMENT = 1.4  # of the slider's panels over the strip's
 
 
 def show_source(*objects: Any) -> None:
@@ -31,13 +29,16 @@ def step_through(
     panels: int = 1,
     size: tuple[float, float] = (2.4, 2.4),
 ) -> None:
-    """Display a strip of the `shown` steps, and under it a slider over all the `steps`.
+    """Display a strip of the `shown` steps, and under it a slider over the `steps`.
 
     `draw(step, axes, ...)` draws one step on as many axes as there are `panels`, each of `size`
-    inches. The slider needs a running kernel, so the stored notebook holds only the strip.
+    inches. The slider's frames are drawn at once, so of many steps it has only a selection.
     """
     display(strip(draw, shown, panels, size))
-    display(slider(draw, steps, name, panels, size))
+    stops = sliders.choose_stops(steps, shown)
+    frames = sliders.draw_frames(draw, stops, panels, size)
+    slider = sliders.as_html(frames, stops, name, first=stops.index(shown[0]))
+    display({"text/html": slider, "text/plain": "A slider"}, metadata={"slider": True}, raw=True)
 
 
 def strip(
@@ -54,28 +55,6 @@ def strip(
         if legend := axes.get_legend():
             legend.remove()
     return figure
-
-
-def slider(
-    draw: Callable[..., object],
-    steps: Sequence[int],
-    name: str,
-    panels: int,
-    size: tuple[float, float],
-) -> Any:
-    """A slider above a picture that it redraws."""
-    control = ipywidgets.SelectionSlider(options=list(steps), description=name)
-    picture = ipywidgets.Image(format="png", layout={"align_self": "flex-start"})
-
-    def redraw(_change: object = None) -> None:
-        inches = ENLARGEMENT * size[0] * panels, ENLARGEMENT * size[1]
-        figure, grid = style.new_figure(1, panels, inches, squeeze=False)
-        draw(control.value, *grid.flat)
-        picture.value = figure._repr_png_()
-
-    control.observe(redraw, "value")
-    redraw()
-    return ipywidgets.VBox([control, picture])
 
 
 def quoted(value: float, text: str) -> None:

@@ -3,6 +3,7 @@
 import ast
 import importlib
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ from refimpl.course.exercises import exercise
 
 FOLDER = Path(__file__).parents[2] / "notebooks"
 CHAPTERS = chapters(FOLDER)
+# The package, its dependencies, and what every notebook's kernel has.
+INSTALLED = {"refimpl", "synthetic", "numpy", "scipy", "matplotlib", "imageio", "PIL", "IPython"}
 each_chapter = pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
 
 
@@ -66,6 +69,14 @@ def test_each_quoted_figure_is_in_the_prose(chapter):
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "quoted":
             figure = node.args[1].value
             assert re.search(rf"(?<![\d.]){re.escape(figure)}(?!\.?\d)", prose), figure
+
+
+@each_chapter
+def test_it_needs_only_the_installed_package(chapter):
+    nodes = list(ast.walk(ast.parse(chapter.read_text(encoding="utf-8"))))
+    names = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    names += [each.name for node in nodes if isinstance(node, ast.Import) for each in node.names]
+    assert {name.split(".")[0] for name in names} <= INSTALLED | sys.stdlib_module_names
 
 
 @each_chapter

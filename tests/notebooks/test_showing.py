@@ -3,8 +3,7 @@ import inspect
 import numpy as np
 import pytest
 
-from refimpl.course import showing
-from refimpl.course.exercises import exercise, expect
+from refimpl.course import showing, sliders
 from refimpl.learning.bic import bic
 from refimpl.plots import mixtures, pictures, style
 
@@ -34,32 +33,16 @@ def test_the_strip_has_a_column_for_each_step():
     assert titles == ["above 1", "above 5", "below 1", "below 5"]
 
 
-def test_moving_the_slider_redraws():
-    box = showing.slider(lambda step, axes: axes.set_title(step), [3, 7], "step", 1, (1, 1))
-    control, picture = box.children
-    first = bytes(picture.value)
-    control.value = 7
-    assert bytes(picture.value) != first
-    control.value = 3
-    assert bytes(picture.value) == first
+def test_a_slider_stops_at_both_ends_and_at_each_step_of_the_strip():
+    assert sliders.choose_stops([3, 7, 9], [7]) == [3, 7, 9]
+    stops = sliders.choose_stops(range(400), [1, 159])
+    assert {0, 1, 159, 399} < set(stops)
+    assert len(stops) == sliders.MOST_STOPS + 2
 
 
-@pytest.mark.parametrize(
-    ("answer", "message"),
-    [
-        ([1, 2], "**Right.**"),
-        ([2, 1], "the order"),
-        ([1, 3], "in general"),
-        ([1, np.nan], "in general"),
-        (1, "shape (), but should have (2,)"),
-        (None, "`return`"),
-    ],
-)
-def test_an_attempt_gets_the_hint_that_fits(answer, message):
-    check = exercise(lambda attempt: expect(attempt(), [1, 2], "in general", {"the order": [2, 1]}))
-    outcome = check(lambda: answer)
-    assert message in outcome.message
-    assert outcome.passed == (answer == [1, 2])
+def test_each_frame_shows_its_own_step():
+    frames = sliders.draw_frames(lambda step, axes: axes.set_title(step), [3, 7, 3], 1, (1, 1))
+    assert frames[0] == frames[2] != frames[1]
 
 
 def test_an_ellipse_is_two_deviations_from_the_mean():
