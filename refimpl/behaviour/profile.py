@@ -54,6 +54,7 @@ class Settings:
     forgetting: float = 0.0  # CUSUM: the share of the sum that is forgotten at each frame
     pattern_states: int | None = None  # in the model of one pattern, if not as many as in a class's
     memory: int = 200  # `update`: a class is kept for at least this many patterns after its last
+    highest_threshold: float | None = None  # CUSUM: a bound on it, which outranks the stated rate
 
     def __post_init__(self) -> None:
         if not 0 < self.false_alarm_rate < 1:
@@ -154,17 +155,21 @@ def held_out_rule(
     copies = originals(patterns)[rows]
     _, firsts, copy_of, _ = np.unique_all(copies if np.ptp(copies) else rows)  # copies count once
     distinct = rows[firsts]
-    peaks = np.array([max(scores(cusum, held[n]).max() - cusum.resting, 0) for n in distinct])
+    traces = [np.maximum(scores(cusum, held[n]) - cusum.resting, 0) for n in distinct]
+    peaks = np.array([trace.max() for trace in traces])
+    highest = (settings.highest_threshold or np.inf) - cusum.resting
 
     # Normal patterns that are taken for rare will raise alarms, so they use up part of the rate.
     mistaken = min(settings.false_alarm_rate / 2, MOST_MISTAKEN)
-    far = settings.rarity.far_out(peaks, labels[distinct] == RARE, mistaken)
+    lasting = np.array([settings.rarity.lasting_peak(trace) for trace in traces])
+    far = settings.rarity.far_out(lasting, labels[distinct] == RARE, mistaken)
+    far |= settings.rarity.above(lasting, highest)
     for label in range(labels.max() + 1):  # a large class that is mostly far out is a loose one
         own = labels[distinct] == label
         if own.sum() >= 2 * settings.rarity.smallest_class(len(labels)) and far[own].mean() > 0.5:
             far[own] = False
     limit = calibration.threshold(peaks[~far], settings.false_alarm_rate - mistaken)
-    limit = max(min(limit, rarity.fence(peaks[~far], mistaken)), rarity.LEAST_PEAK)
+    limit = max(min(limit, rarity.fence(peaks[~far], mistaken), highest), rarity.LEAST_PEAK)
 
     rare, likeliest = np.isin(np.arange(len(labels)), rows[far[copy_of]]), labels.copy()
     likeliest[rows] = [held[n].log_posterior[-1].argmax() for n in rows]

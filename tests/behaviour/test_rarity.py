@@ -46,3 +46,10 @@ def test_small_classes_go_only_while_they_are_a_minority():
     assert Rarity().without_small_classes(labels).tolist() == 9 * [0] + 3 * [1] + 3 * [RARE]
     pairs = np.array([0, 0, 1, 1, 2, 2, 3])
     assert Rarity().without_small_classes(pairs).tolist() == [0, 0, 1, 1, 2, 2, RARE]
+
+
+def test_a_peak_must_last_and_a_bound_needs_no_gap():
+    scores = np.array([1.0, 9, 4, 6])
+    assert [Rarity(least_frames=n).lasting_peak(scores) for n in (1, 3, 5)] == [9, 4, 0]
+    assert np.flatnonzero(Rarity(most=0.5).above(scores, 5)).tolist() == [1, 3]
+    assert np.flatnonzero(Rarity(most=0.25).above(scores, 5)).tolist() == [1]

@@ -8,11 +8,14 @@ taken for rare will raise alarms later. So there is one rule:
     A pattern is rare if its held-out peak score lies beyond a gap, far above those of the rest.
 
 A long tail with no gap in it, as real data has, is normal. The gap is found by a forward search
-(Hadi and Simonoff, 1993): begin with the lowest peaks, and take in the next for as long as it fits.
+for outliers: begin with the lowest peaks, and take in the next for as long as it fits.
 
 Rare patterns hide one another if they are trained on together. So while the peaks are measured,
 suspects are left out of the classes: patterns far from their neighbours, and very small groups. A
 suspect that the rule clears is put back.
+
+In video, faults of the picture fill any gap, and an ordinary act may be seen only once. So there a
+peak must last, and the threshold has a bound; a peak that lasts above that bound needs no gap.
 """
 
 import math
@@ -24,9 +27,9 @@ from refimpl.arrays import Array, Indices, Mask
 from refimpl.behaviour.additions.calibration import upper_limit
 from refimpl.clustering import self_tuning
 from refimpl.clustering.additions.overfit import resolution
+from refimpl.learning import checks
 
 RARE = -1  # in place of a class
-SUSPECT_FACTOR = 2.5  # times the median distance to a neighbour; few of a true class lie so far
 LEAST_PEAK = 4.0  # deviations; chance alone gives this much, so lower peaks all count alike
 LEAST_SCALE = 0.3  # of the logarithms of peaks: that of Gaussian surprises
 WIDEST_GAP = 4.0  # times the highest peak; a handful of patterns would excuse any gap at all
@@ -65,14 +68,25 @@ class Rarity:
     most: float = 0.35  # of the patterns may be set aside; 0 keeps them all
     least_share: float = 0.01  # a behaviour is common if it makes up this much of the patterns
     least_size: int = 3  # and occurs this often
+    least_frames: int = 1  # for which a pattern must stay far out; a brief oddity is learnt
+    suspect_factor: float = 2.5  # times the median distance to a neighbour, which makes a suspect
 
     def __post_init__(self) -> None:
         if not 0 <= self.most < 1:
             raise ValueError(f"most is {self.most}, but must be at least 0 and under 1")
+        checks.at_least_one(least_size=self.least_size, least_frames=self.least_frames)
 
     def smallest_class(self, n_patterns: float) -> int:
         """The fewest of so many patterns that make a behaviour common."""
         return max(self.least_size, math.ceil(self.least_share * n_patterns))
+
+    def lasting_peak(self, scores: Array) -> float:
+        """The highest level that a pattern's (T,) scores reach in `least_frames` of its frames."""
+        return float(np.sort(scores)[-self.least_frames]) if len(scores) >= self.least_frames else 0
+
+    def above(self, peaks: Array, highest: float) -> Mask:
+        """Which of N peaks pass the `highest` threshold allowed, as far as there is room."""
+        return peaks > max(highest, np.sort(peaks)[-1 - int(self.most * len(peaks))])
 
     def far_out(self, peaks: Array, suspects: Mask, mistaken: float) -> Mask:
         """The rule: which of N patterns are rare.
@@ -100,7 +114,7 @@ class Rarity:
         rank = min(self.smallest_class(len(lengths)) - 1, self_tuning.NEIGHBOUR)
         reach = self_tuning.local_scales(distances, max(rank, 1), resolution(lengths))
         last_kept = np.sort(reach)[-1 - int(self.most * len(reach))]
-        return reach > max(SUSPECT_FACTOR * float(np.median(reach)), last_kept)
+        return reach > max(self.suspect_factor * float(np.median(reach)), last_kept)
 
     def without_small_classes(self, labels: Indices) -> Indices:
         """Suspects: mark the members of small classes RARE, smallest first, while there is room."""
