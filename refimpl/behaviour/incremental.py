@@ -14,6 +14,8 @@ are candidates: abnormal behaviours that have been seen once or twice.
 The authors state resemblance and promotion by fixed log-likelihoods and weights, which depend on
 the features' units and on the number of classes. Here resemblance is measured against the training
 patterns, and weights count recent patterns. `profile.update` says which patterns are abnormal.
+
+This is a reconstruction, which has not been checked against the text of that paper.
 """
 
 from dataclasses import dataclass, fields, replace
@@ -168,7 +170,7 @@ def assign(
 def absorb(
     components: Components, patterns: list[Array], owners: Indices, prior: Prior
 ) -> Components:
-    """Incremental EM (Neal and Hinton, 1998): each component learns from the patterns that it owns.
+    """Incremental EM: each component learns from the patterns that it owns.
 
     Every round replaces the new patterns' share of the counts, and leaves the stored share alone.
     `owners`, (N,), gives the row of each pattern's component. The others are returned unchanged.

@@ -25,7 +25,8 @@ from refimpl.learning import checks, hmm
 from refimpl.learning.probability import bayes
 
 UNDECIDED = -1  # in place of a class
-# A smaller probability is as good as 0, and one impossible frame would make a score infinite.
+# Not in the paper: a model with a smaller probability is refused, since that is as good as 0, and
+# one impossible frame would make a score infinite.
 SMALLEST_PROBABILITY = 1e-100
 
 
@@ -61,7 +62,10 @@ class Evidence(NamedTuple):
 
 
 def begin(model: Composite, under_way: bool = False) -> Memory:
-    """The memory before a pattern's first frame. One that is `under_way` may be in any state."""
+    """The memory before a pattern's first frame.
+
+    Not in the paper: one that is `under_way`, whose beginning was missed, may be in any state.
+    """
     start = model.classes.start
     predicted = np.full_like(start, 1 / start.shape[-1]) if under_way else start
     return Memory(0, np.log(predicted), np.log(model.shares), 0.0)
@@ -109,7 +113,8 @@ class Accumulation:
     def levels(self, level: float, evidence: Evidence) -> Array:
         """Q_t at each frame of the evidence. `level` is Q at the frame before, if there is one."""
         levels = []
-        for t, latest, normalised in zip(*(part.tolist() for part in evidence[:3]), strict=True):
+        columns = evidence.t.tolist(), evidence.latest.tolist(), evidence.normalised.tolist()
+        for t, latest, normalised in zip(*columns, strict=True):
             if t == 1:
                 level = normalised
             else:
@@ -119,7 +124,10 @@ class Accumulation:
         return np.array(levels)
 
     def scores(self, levels: Array, t: Indices) -> Array:
-        """−Q_t, so that higher is more abnormal. Eq. 17 then reads score > −Th_A."""
+        """−Q_t, so that higher is more abnormal. Eq. 17 then reads score > −Th_A.
+
+        `t`, the frames' numbers, is not needed here; CUSUM, which can take this place, uses it.
+        """
         return -levels
 
 
@@ -155,5 +163,5 @@ def maximum_likelihood(log_posterior: Array, shares: Array) -> Indices:
 
 
 def maximum_a_posteriori(log_posterior: Array) -> Indices:
-    """The class of largest N_k/N · P(P_t | B_k), however narrowly."""
+    """A further rival, not in the paper: the class of largest N_k/N · P(P_t | B_k)."""
     return log_posterior.argmax(axis=-1)

@@ -29,7 +29,7 @@ from refimpl.learning import checks, hmm, hmm_mixture
 from refimpl.learning.prior import Prior
 
 MOST_COMPARED = 4000  # sequences; their pairs take about a gigabyte
-SAMPLE_SIZE = 2000  # of a larger set; a group with 1% of the sequences then has 20 members
+SAMPLE_SIZE = 1000  # of a larger set; a group with 1% of the sequences then has 10 members
 
 
 @dataclass(frozen=True)

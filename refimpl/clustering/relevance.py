@@ -8,8 +8,10 @@ does not has a single mode. So its elements e_n are modelled as a mixture of tho
 The first Gaussian is fixed at the elements' own mean and variance. The elements are standardised,
 so those are 0 and 1. EM fits the other six parameters, and the weight R is the relevance.
 
-R = 0 and R = 1 are fixed points of EM, so the first eigenvector is always kept and the last always
-dropped. Leading axes, written `...`, run several eigenvectors and several starts at once.
+R starts at the eigenvalue, rescaled to run from 1 for the first eigenvector to 0 for the last. EM
+never leaves R = 1 or R = 0, so the first is always kept and the last always dropped.
+
+Leading axes, written `...`, run several eigenvectors and several starts at once.
 """
 
 from collections.abc import Iterator
@@ -144,6 +146,7 @@ def cluster(
     """
     spectrum = spectral.largest_in_magnitude(spectral.normalise(affinity), max_clusters)  # Eq. 7, 8
     relevance = learn(spectrum.values, spectrum.vectors, seed)  # Eq. 12
+    # Not in the paper: the eigenvector of an eigenvalue of 0 is arbitrary, so it is never kept.
     defined = np.abs(spectrum.values) > NULL_EIGENVALUE * abs(spectrum.values[0])
     kept = np.flatnonzero(defined & (relevance >= LEAST_RELEVANCE))  # Eq. 13
     rows = spectrum.vectors[:, kept]  # Eq. 9

@@ -31,9 +31,11 @@ from refimpl.clustering import spectral
 from refimpl.learning import checks
 
 NEIGHBOUR = 7  # the paper's choice
+QUALITY_TOLERANCE = 0.001  # counts whose quality is this near the best are equally good
+
+# These are not in the paper.
 SMALLEST_SCALE = 1e-6  # in the distances' units; identical items would have a scale of 0
 LARGEST_EXPONENT = 50.0  # a lone outlier keeps a weight whose square root survives rounding
-QUALITY_TOLERANCE = 0.001  # counts whose quality is this near the best are equally good
 LEAST_GAIN = 1e-5  # in J per item
 MAX_STEPS = 100  # for each count
 STEP_SIZES = (1.0, 0.5, 0.25, 0.125)  # tried in turn until the cost falls
@@ -135,7 +137,10 @@ def alignments(vectors: Array) -> Iterator[Step]:
 
 
 def from_eigenvectors(vectors: Array) -> SelfTuning:
-    """The largest count of about the best quality. Each item joins the axis nearest to its row."""
+    """The largest count of about the best quality. Each item joins the axis nearest to its row.
+
+    `vectors`, (N, C_max), are the top eigenvectors of the normalised weights, as columns.
+    """
     aligned = list(alignments(vectors))
     counts = np.arange(2, vectors.shape[1] + 1)
     costs = np.array([step.cost for step in aligned])

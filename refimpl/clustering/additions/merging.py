@@ -42,11 +42,6 @@ def scored(components: hmm.HMM, scores: Array, labels: Indices) -> Step:
     return Step(model, scores, labels, cost)
 
 
-def is_settled(step: Step) -> bool:
-    """Whether every sequence is in the group whose model explains it best."""
-    return np.array_equal(step.scores.argmax(axis=0), step.labels)
-
-
 def pairs_to_try(step: Step, lengths: Indices, forced: bool = False) -> list[tuple[int, int]]:
     """For each group b, the group a whose model loses least on it, as (a, b).
 
@@ -117,15 +112,17 @@ def settle(
     """
     rough = scored(starts, hmm.log_likelihood(starts, sequences), labels)
     doubts = pairs_to_try(rough, np.array([len(each) for each in sequences]))
-    if is_settled(rough) and n_clusters in (None, len(rough.scores)) and not doubts:
-        return labels  # even before they are refitted, the models leave nothing in doubt
+    if len(rough.scores) == n_clusters or (n_clusters is None and not doubts):
+        return labels
     components = modelling.refit(starts, members(sequences, labels), prior)
     first = scored(components, hmm.log_likelihood(components, sequences), labels)
     for step in steps(first, sequences, modelling, prior, forced=n_clusters is not None):
         if len(step.scores) == n_clusters:
             break
-    if is_settled(step):
-        return step.labels
+    if step is first:
+        return labels
+
+    # Cutting a graph too finely misplaces a few sequences, and EM on the mixture moves them back.
     rounds = hmm_mixture.steps(step.model, sequences, prior)
     least_gain = modelling.tolerance * sum(map(len, sequences))
     model = em.converge(rounds, least_gain, modelling.max_iterations).model
