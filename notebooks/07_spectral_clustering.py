@@ -130,7 +130,7 @@ pass, with the batch axes of chapter 4. The two must agree.
 """
 
 # %%
-show_source(affinity.likelihood_affinity)
+show_source(affinity.likelihood_affinity, affinity.distances)
 
 prior = modelling.CAUTIOUS.prior(clips)
 models = modelling.CAUTIOUS.fit([[clip] for clip in clips], 3, prior, seed=0)
@@ -329,7 +329,13 @@ $\theta = -\text{slope} / \text{curvature}$.
 """
 
 # %%
-show_source(self_tuning.givens_angles, self_tuning.improve)
+show_source(
+    self_tuning.cost,
+    self_tuning.givens_angles,
+    self_tuning.rotation,
+    self_tuning.improve,
+    self_tuning.rotation_steps,
+)
 
 turns = list(self_tuning.rotation_steps(X))
 
@@ -358,6 +364,8 @@ groups together. So the rule is to take the largest $C$ whose quality is within 
 """
 
 # %%
+show_source(self_tuning.alignments, self_tuning.from_eigenvectors)
+
 tuned = self_tuning.cluster(W, max_clusters=6)
 for C, quality in zip(tuned.counts, tuned.qualities, strict=True):
     print(f"{C} groups: quality {quality:.3f}")
@@ -398,18 +406,26 @@ figure, row = style.new_figure(1, 2, (7.5, 2.9))
 for axes, rank in zip(row, (7, 2), strict=True):
     draw_matrix(axes, self_tuning.locally_scaled(apart, rank), f"W, scaled by neighbour {rank}")
     axes.set(xlabel="item", ylabel="item")
-blurred = eigengap.at_rank(apart, 7, self_tuning.SMALLEST_SCALE, neighbour=7).labels
+blurred = eigengap.ward_labels(eigengap.spectrum_at(apart, 2, neighbour=7).vectors)
 assert len(set(blurred[15:])) == 1
-assert eigengap.NEIGHBOURS == (9, 6, 4, 2)
+assert eigengap.NEIGHBOURS == (13, 9, 6, 4, 2)
 figure
 
 # %% [markdown]
 r"""
 On the left the two small heaps, in the bottom corner, are joined, and come out as one
 group. On the right they are apart, but the large heap has thinned into a chain, which is cheap to
-cut anywhere. No rank is right for everything. The default tries ranks 9, 6, 4 and 2, and keeps the
-one with the largest gap.
+cut anywhere. No rank is right for everything. So the default averages the gaps of ranks 13, 9, 6, 4
+and 2. It also weights the $k$th gap by $\log(1 + k)$, since the first few are wide on real data
+whatever its groups. It errs towards too many groups on purpose: [chapter 17](17_mixture_of_hmms.ipynb)
+shows how a mixture of HMMs then merges those that are really one.
+"""
 
+# %%
+show_source(eigengap.spectrum_at, eigengap.cluster)
+
+# %% [markdown]
+r"""
 ### Short clips flatter their own models
 
 A model fits the accidents of its own clip, which raises $S_{ii}$ and so every distance. It gains
@@ -445,7 +461,19 @@ with no warning. Always look at some members of each.
 
 The answers are in [solutions/spectral_clustering.py](solutions/spectral_clustering.py).
 
-**1. An eigenvector without a solver.** Return the eigenvector of eigenvalue 1 of the normalised
+**1. On paper: a worse cut.** In the two triangles, what is the normalised cut that takes off just one
+corner, away from the bridge? What would the plain cut choose if the bridge had a weight of 2.5, and what
+the normalised one?
+
+<details><summary>Answer</summary>
+
+The corner has degree 2, and the rest 10.2, so Ncut is $2 \times (1/2 + 1/10.2)$ = 1.196. Any single node
+costs more than 1. With a bridge of 2.5 the plain cut takes off the corner, for 2. The normalised cut
+still takes the bridge, for $2.5 \times 2 / 8.5$ = 0.588, against 1.133 for the corner.
+
+</details>
+
+**2. An eigenvector without a solver.** Return the eigenvector of eigenvalue 1 of the normalised
 matrix, with length 1 and positive elements, from the weights alone. Then show on paper that
 $\bar{W} e_1 = e_1$.
 """
@@ -458,10 +486,26 @@ def first_eigenvector(weights):
 
 
 checks.first_eigenvector(first_eigenvector)
+quoted(normalised_cut(triangles, np.arange(6) == 0), "1.196")
 
 # %% [markdown]
 r"""
-**2. Code review: the affinity.** `totals[i, j]` is $\log P(\mathbf{P}_j \mid \mathbf{B}_i)$. This
+**3. Local scaling.** Write Zelnik-Manor and Perona's weights $W$ from the distances. The neighbour of
+rank 1 is the nearest *other* item.
+"""
+
+
+# %%
+def locally_scaled_affinity(distances, neighbour):
+    """Shape (N, N), with zeros on the diagonal."""
+    raise NotImplementedError
+
+
+checks.locally_scaled_affinity(locally_scaled_affinity)
+
+# %% [markdown]
+r"""
+**4. Code review: the affinity.** `totals[i, j]` is $\log P(\mathbf{P}_j \mid \mathbf{B}_i)$. This
 function gives a symmetric matrix, and passed a test on clips of 100 frames each. Find the bug.
 """
 
@@ -476,7 +520,7 @@ checks.reviewed_affinity(reviewed_affinity)
 
 # %% [markdown]
 r"""
-**3. Code review: the count.** This should return the number of groups by the eigengap, from 1 to
+**5. Code review: the count.** This should return the number of groups by the eigengap, from 1 to
 `most`. It has two bugs. The documentation of `np.linalg.eigvalsh` will help with one.
 """
 
@@ -491,6 +535,19 @@ checks.reviewed_count(reviewed_count)
 
 # %% [markdown]
 r"""
+**6. Open: a distance of your own.** `clustering.cluster_distances` groups items by any matrix of
+distances. Try the distance between the clips' histograms of motion scores. Then make a fourth kind of
+clip by playing office hours backwards. Which distance can tell it from the first kind?
+
+<details><summary>Answer</summary>
+
+Histograms can part the three kinds, which spend different shares of their time in each state. They
+cannot see a reversal at all. The HMMs can, since office hours go round the three states in one direction
+only. A good answer reports the adjusted Rand index over several recordings for both, and notes the
+general lesson: try the order-blind baseline first, to learn whether order matters in your data.
+
+</details>
+
 ## What to remember
 
 - Sequences are alike if they lose little by swapping models.

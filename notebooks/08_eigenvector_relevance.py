@@ -56,8 +56,8 @@ $K_m = N/5 = 16$, and takes the 16 eigenvectors whose eigenvalues are largest in
 
 # %%
 sequences, truth, _ = draw(seed=1000)
-lengths = np.array([len(sequence) for sequence in sequences])
-_, S = pipeline.compare(sequences, n_states=4, seed=0, settings=PUBLISHED)
+compared = pipeline.compare(sequences, n_states=4, seed=0, settings=PUBLISHED)
+S = compared.affinity
 values, vectors = spectral.largest_in_magnitude(spectral.normalise(S), 16)
 elements = relevance.standardise(vectors)  # (16, 80), each with mean 0 and variance 1
 
@@ -90,7 +90,7 @@ is, stopped at 8 to save time, on all 16 eigenvectors, and on just the first fou
 """
 
 # %%
-show_source(spectral.choose_by_bic)
+show_source(spectral.fit_from, spectral.choose_by_bic)
 
 figure, row = style.new_figure(1, 2, (8, 2.7))
 for axes, D in zip(row, (16, 4), strict=True):
@@ -151,7 +151,9 @@ the size of the other two.
 """
 
 # %%
-show_source(relevance.Parameters, relevance.e_step, relevance.m_step, relevance.steps)
+show_source(
+    relevance.Parameters, relevance.log_pair, relevance.e_step, relevance.m_step, relevance.steps
+)
 
 four = np.array([-1.0, -1, 1, 1])
 halves = np.array([0.5, 0.5])
@@ -233,7 +235,7 @@ threshold and BIC.
 """
 
 # %%
-show_source(relevance.learn, relevance.cluster)
+show_source(relevance.initialise, relevance.learn, relevance.cluster)
 
 steps = relevance.cluster(S, max_clusters=16, seed=0)
 order = np.argsort(steps.labels, kind="stable")
@@ -307,7 +309,8 @@ print("   u   rows with a positive sum   published   default")
 outcomes = []
 for u in (10, 1, 0.58, 0.55, 0.1):
     rescaled = S - 4 * np.log(u)
-    found = [pipeline.group(rescaled, lengths, 0, preset).labels for preset in (PUBLISHED, DEFAULT)]
+    in_other_units = compared._replace(affinity=rescaled)
+    found = [pipeline.group(in_other_units, 0, preset)[0] for preset in (PUBLISHED, DEFAULT)]
     outcomes.append([agreement.accuracy(truth, labels) == 1 for labels in found])
     words = (f"{'right' if right else 'WRONG':>11}" for right in outcomes[-1])
     print(f"{u:5} {(rescaled.sum(axis=1) > 0).sum():14} {'':7}", *words)
@@ -392,7 +395,18 @@ These are the reasons why `cluster_sequences` uses chapter 7's method unless you
 
 The answers are in [solutions/eigenvector_relevance.py](solutions/eigenvector_relevance.py).
 
-**1. The update of R.** `one[n]` and `two[n]` are the densities of element $n$ under the single
+**1. On paper: the second round.** In the example by hand, each heap is left with two equal elements, so
+its variance falls to the floor of 0.01. Starting from $R$ = 0.623, find the next $R$.
+
+<details><summary>Answer</summary>
+
+A heap now has the density $1 / \sqrt{2 \pi \times 0.01}$ = 3.99 at its elements, and the pair half of
+that. So $R = 0.623 \times 1.99 / (0.377 \times 0.242 + 0.623 \times 1.99)$ = 0.93. Once the heaps have
+narrowed, the contest is soon over.
+
+</details>
+
+**2. The update of R.** `one[n]` and `two[n]` are the densities of element $n$ under the single
 Gaussian and under the pair, without the weights $1 - R$ and $R$. Return the next $R$. What does
 your formula give when the two accounts are equally good everywhere, and how does that explain the
 slow curves above?
@@ -406,10 +420,11 @@ def next_relevance(R, one, two):
 
 
 checks.next_relevance(next_relevance)
+quoted(by_hand[2], "0.93")
 
 # %% [markdown]
 r"""
-**2. The price of a group.** Return the nats that BIC charges for one more Gaussian, with a full
+**3. The price of a group.** Return the nats that BIC charges for one more Gaussian, with a full
 covariance. Use it to find how the price grows with $N$ if all $N/5$ eigenvectors are used. The gain
 from a true group grows only in proportion to $N$. Would more footage cure the undercounting?
 """
@@ -425,7 +440,22 @@ checks.price_of_a_group(price_of_a_group)
 
 # %% [markdown]
 r"""
-**3. Code review.** This should give each eigenvector its starting $R$, from eigenvalues that are in
+**4. A whole round.** Write the E-step and the M-step. The three `weights` are $1 - R$, $Rw$ and
+$R(1 - w)$. Keep the first Gaussian at $\mathcal{N}(0, 1)$, and let no variance fall below 0.01.
+"""
+
+
+# %%
+def relevance_step(weights, means, variances, elements):
+    """The new weights, means and variances, each of shape (3,)."""
+    raise NotImplementedError
+
+
+checks.relevance_step(relevance_step)
+
+# %% [markdown]
+r"""
+**5. Code review.** This should give each eigenvector its starting $R$, from eigenvalues that are in
 the paper's order. It passed a test on the graph weights of chapter 7. On our $\bar{S}$, the method
 then threw away $e_1$, which should be impossible. Why?
 """
@@ -440,6 +470,18 @@ checks.reviewed_starts(reviewed_starts)
 
 # %% [markdown]
 r"""
+**6. Open: a fairer contest.** Fit one Gaussian and two to an eigenvector's elements, and keep it if BIC
+prefers two. Does that mend the failures above? What does it lose?
+
+<details><summary>Answer</summary>
+
+It needs no starting $R$ and no early stop, since BIC charges the pair for its three further parameters.
+A good answer tries it on the 200 noise vectors and on the single source, where little should be kept,
+and on a small group, which is a heap of only a few elements. It should notice that a skewed heap or one
+outlier also prefers two Gaussians, and that Eq. 7's trouble with units comes earlier, and remains.
+
+</details>
+
 ## What to remember
 
 - BIC pays for every dimension, so dimensions of noise make it undercount.

@@ -18,3 +18,14 @@ def reviewed_starts(values):
     """The leading eigenvalue was −1, so e1 started from R = 0, and the noise from far above it."""
     sizes = np.abs(values)
     return (sizes - sizes.min()) / (sizes.max() - sizes.min())
+
+
+def relevance_step(weights, means, variances, elements):
+    """An ordinary round for three Gaussians, after which the first is put back."""
+    e = elements[:, None]
+    joint = weights * np.exp(-((e - means) ** 2) / variances / 2) / np.sqrt(variances)
+    r = joint / joint.sum(axis=1, keepdims=True)
+    means = (r * e).sum(axis=0) / r.sum(axis=0)
+    variances = np.maximum((r * (e - means) ** 2).sum(axis=0) / r.sum(axis=0), 0.01)
+    means[0], variances[0] = 0, 1
+    return r.mean(axis=0), means, variances

@@ -21,3 +21,9 @@ def reviewed_count(weights, most):
     """The eigenvalues come smallest first, and the gap at index k follows k + 1 of them."""
     values = np.linalg.eigvalsh(spectral.normalise(weights))[::-1][: most + 1]
     return np.argmax(values[:-1] - values[1:]) + 1
+
+
+def locally_scaled_affinity(distances, neighbour):
+    """In a sorted row, place 0 is the item itself, so place `neighbour` is the one to take."""
+    scales = np.sort(distances, axis=1)[:, neighbour]
+    return np.exp(-(distances**2) / np.outer(scales, scales)) * (1 - np.eye(len(distances)))

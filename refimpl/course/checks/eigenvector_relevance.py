@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refimpl.course.exercises import exercise, expect
+from refimpl.course.exercises import exercise, expect, verified
 
 
 @exercise
@@ -37,3 +37,6 @@ def reviewed_starts(attempt):
     hint = "The order is by magnitude. What should an eigenvalue of −1 start from?"
     expect(attempt(np.array([-1, 0.6, -0.4, 0.2])), [1, 0.5, 0.25, 0], hint)
     expect(attempt(np.array([1, 0.75, 0.5])), [1, 0.5, 0], "The last must start from 0.")
+
+
+relevance_step = verified("relevance_step")

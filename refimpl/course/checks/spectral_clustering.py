@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refimpl.course.exercises import exercise, expect
+from refimpl.course.exercises import exercise, expect, verified
 
 
 @exercise
@@ -34,3 +34,6 @@ def reviewed_count(attempt):
         short = {"The gap is the right one, but its index counts from 0.": count - 1}
         hint = "In which order do the eigenvalues come, and which end do you want?"
         expect(attempt(weights, 5), count, hint, short)
+
+
+locally_scaled_affinity = verified("locally_scaled_affinity")
