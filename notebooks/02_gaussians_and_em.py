@@ -10,19 +10,21 @@ a walkway and a notice board. In the afternoon it sees someone at a new point.
 where people often are and low where they seldom are. This chapter fits one. On the way it meets
 expectation-maximisation (EM), the algorithm behind nearly all the learning in this course.
 
-Run the cells in order. Lines with `assert` or `quoted` check the text's claims against the
-computation, and say nothing while they hold. The sightings are simulated.
+Run the cells in order. The folded ones check the text's claims against the computation, and you need
+not open them. The sightings are simulated.
 """
 
 # %%
 from itertools import islice, pairwise
 
 import numpy as np
+from scipy.special import rel_entr, xlogy
+from scipy.stats import norm
 
 from refimpl.course.checks import gaussians_and_em as checks
 from refimpl.course.showing import quoted, show_source, step_through
 from refimpl.course.story import sightings
-from refimpl.learning import em, gaussian, gmm, kmeans, prior, probability
+from refimpl.learning import em, gaussian, gmm, kmeans, prior
 from refimpl.learning.prior import MAXIMUM_LIKELIHOOD, Prior
 from refimpl.plots import charts, mixtures, style
 
@@ -102,6 +104,7 @@ The `weights` are all 1 here.
 # %%
 show_source(kmeans.steps)
 
+# %% tags=["claims"]
 wall = np.array([[0.0], [1], [4], [8], [9]])
 rows = list(kmeans.steps(wall, np.ones(5), centres=np.array([[0.0], [1]])))
 assert [row.inertia for row in rows] == [122, 21.75, 14.5]
@@ -202,56 +205,109 @@ quoted(moved.means[0, 0], "0.492")
 
 # %% [markdown]
 r"""
-### Why a round can only help
+## Why EM works
 
-Let $q_1, \dots, q_K$ be any positive numbers that sum to 1, and write $p(k, x)$ for
-$w_k \mathcal{N}(x \mid \mu_k, \Sigma_k)$. The logarithm curves downwards, so the logarithm of an
-average is at least the average of the logarithms (Jensen's inequality). For each point,
+We have only argued that the two steps are sensible. This section shows that both climb one and the
+same function, and that the M-step's formulas are its exact peak.
 
-$$ \log p(x) = \log \sum_k q_k \frac{p(k, x)}{q_k} \;\ge\; \sum_k q_k \log \frac{p(k, x)}{q_k}. $$
+### A lower bound, and its gap
 
-The right side is a **lower bound** on the log-likelihood. If $q$ is the responsibilities, every
-ratio $p(k, x)/q_k$ equals $p(x)$, and the two sides are equal. So the E-step lifts the bound until
-it *touches* $\ell$. Now hold $q$ still and vary the model. In the bound the logarithm acts on each
-Gaussian directly, so maximising it is the easy, weighted fit of the M-step. The M-step raises the
-bound, and $\ell$ is never below the bound, so $\ell$ rises at least as much.
+Write $p(k, x)$ for $w_k \mathcal{N}(x \mid \mu_k, \Sigma_k)$, so that the responsibility is
+$r_k = p(k, x)/p(x)$. Let $q_1, \dots, q_K$ be *any* guess at which component made the point: numbers
+that are not negative and sum to 1. Since $\log p(x) = \log p(k, x) - \log r_k$ for every $k$, we may
+average the right side over $q$, and then add and subtract $\sum_k q_k \log q_k$:
 
-The picture shows this for the lobby's east coordinate, with only one mean free to move.
+$$ \log p(x) = \underbrace{\sum_k q_k \log \frac{p(k, x)}{q_k}}_{\text{bound}} + \underbrace{\sum_k q_k \log \frac{q_k}{r_k}}_{\text{gap}}. $$
+
+The gap is the **Kullback-Leibler divergence**, $\text{KL}(q \,\|\, r)$. It is 0 if $q = r$, and it is
+never negative: $\log z \le z - 1$, so $-\text{KL} \le \sum_k q_k (r_k/q_k - 1) \le 0$. Summed over the
+points, each with a $q$ of its own, the first term is therefore a **lower bound** $F$ on $\ell$:
+
+$$ \ell(\text{model}) = F(q, \text{model}) + \text{KL}(q \,\|\, r). $$
+
+- The **E-step** holds the model still and sets $q = r$. The gap closes, and $F$ rises to touch $\ell$.
+- The **M-step** holds $q$ still and moves the model to the peak of $F$. The new model has new
+  responsibilities, so a gap opens again, and $\ell$ gains all that $F$ gained *and* the gap.
+
+So no round can lower $\ell$. Watch it happen on the lobby's east coordinate, with two components of
+which only the second mean is free to move.
 """
 
 # %%
-east = points[:, :1]
+east, candidates = points[:, 0], np.linspace(4, 12, 81)
 
 
-def line_model(mean):
-    return gmm.GMM(np.array([0.4, 0.6]), np.array([[2.0], [mean]]), np.array([[1.0], [2.0]]))
+def joint(mean):
+    """p(k, x_n), shape (N, 2)."""
+    return [0.4, 0.6] * norm.pdf(east[:, None], loc=[2, mean], scale=[1.5, 1.5])
 
 
-def bound(q, model):
-    joint = np.log(model.weights) + gaussian.log_density(east, model.means, model.covariances)
-    return (q * (joint - probability.log(q))).sum()
+def posterior(mean):
+    return joint(mean) / joint(mean).sum(axis=1, keepdims=True)
 
 
-now, candidates = 11.0, np.linspace(4, 12, 81)
-q, log_densities = gmm.e_step(line_model(now), east)
-after = gmm.m_step(line_model(now), east, q, MAXIMUM_LIKELIHOOD).means[1, 0]
-likelihoods = np.array([gmm.e_step(line_model(mean), east)[1].sum() for mean in candidates])
-bounds = np.array([bound(q, line_model(mean)) for mean in candidates])
-assert (bounds <= likelihoods + 1e-9).all()
-assert np.isclose(bound(q, line_model(now)), log_densities.sum())
+def bound(q, mean):
+    return (xlogy(q, joint(mean)) - xlogy(q, q)).sum()
 
-figure, axes = style.new_figure(size=(6.5, 2.9))
-axes.plot(now, log_densities.sum(), "o", color=style.INK, label="E-step: the bound touches")
-axes.plot(after, bound(q, line_model(after)), "^", color=style.INK, label="M-step: its peak")
-curves = {"log-likelihood": likelihoods, "lower bound": bounds}
-charts.draw_lines(axes, candidates, curves, xlabel="mean of the second component", ylabel="nats")
-figure
+
+half_steps, mean = [], 11.0
+for _ in range(4):
+    q = posterior(mean)
+    half_steps.append(("E", q, mean))
+    mean = q[:, 1] @ east / q[:, 1].sum()
+    half_steps.append(("M", q, mean))
+likelihoods = np.array([np.log(joint(each).sum(axis=1)).sum() for each in candidates])
+
+
+def draw_bound(k, curves, guesses):
+    kind, q, mean = half_steps[k - 1]
+    gap = rel_entr(q, posterior(mean)).sum()
+    bounds = [bound(q, each) for each in candidates]
+    title = f"{kind}-step {(k + 1) // 2}: gap {abs(gap):.0f} nats"
+    mixtures.draw_gap(curves, candidates, likelihoods, bounds, (mean, bound(q, mean), gap))
+    charts.label(curves, title, xlabel="second mean", ylabel="nats", ylim=(-1350, -620))
+    order = east.argsort()
+    shares = {"r, now": posterior(mean)[order, 1], "q, held": q[order, 1]}
+    charts.draw_lines(guesses, east[order], shares, xlabel="east (m)", ylabel="second's share")
+
+
+step_through(draw_bound, range(1, 9), [1, 2, 3, 4], name="half-step", panels=2, size=(2.4, 2.2))
+
+# %% tags=["claims"]
+for _, held, _ in half_steps:
+    gaps = [rel_entr(held, posterior(each)).sum() for each in candidates]
+    assert np.allclose(likelihoods - [bound(held, each) for each in candidates], gaps)
+    assert min(gaps) > -1e-9
+for _, held, at in half_steps[1::2]:
+    assert all(bound(held, at) >= bound(held, each) for each in candidates)
+assert (np.diff([bound(held, at) for _, held, at in half_steps]) > 0).all()
 
 # %% [markdown]
 r"""
-From the dot, the M-step jumps to the triangle, at the top of the dashed bound. The solid
-log-likelihood above it has gained even more. The next E-step would draw a new bound that touches
-there. EM needs no step size, and a fall in $\ell$ always means a bug.
+The dot is $F$, and the shading is the gap that each mean would have. After an E-step the dashed bound
+touches the solid $\ell$ at the dot. The M-step slides the dot to the top of the bound, and the heavy
+bar is the gap that opens. The lower panel shows why it opens: the $q$ that we hold has fallen behind
+the responsibilities $r$. The next E-step catches up, which lifts the dot to the top of the bar. EM
+needs no step size, and a fall in $\ell$ always means a bug.
+
+### Where the M-step comes from
+
+With $q$ held at the responsibilities $r_{nk}$, the term $-\sum q \log q$ is a constant. What is left of
+$F$ has the logarithm *inside* the sum, where it undoes each Gaussian's exponential:
+
+$$ \sum_k N_k \log w_k - \frac{1}{2} \sum_k \sum_n r_{nk} \big[ \log |\Sigma_k| + (x_n - \mu_k)^\top \Sigma_k^{-1} (x_n - \mu_k) \big] + \text{constant}. $$
+
+The weights and each component now have terms of their own, and can be fitted apart.
+
+- **Weights.** Divided by $N$, the first term is a constant minus $\text{KL}(N_k/N \,\|\, w_k)$. That is
+  largest when the divergence is 0, at $w_k = N_k/N$. Remember this one: *$\sum_k n_k \log p_k$ is
+  largest when the probabilities are in proportion to the counts.*
+- **Means.** The gradient with respect to $\mu_k$ is $\Sigma_k^{-1} \sum_n r_{nk} (x_n - \mu_k)$. It is
+  zero at the weighted average, whatever $\Sigma_k$ is.
+- **Covariances.** Differentiate with respect to the inverse, $\Lambda = \Sigma_k^{-1}$. The derivative
+  of $\log |\Lambda|$ is $\Sigma_k$, and that of $d^\top \Lambda d$ is $d d^\top$. So the gradient is
+  $\frac{1}{2} \big[ N_k \Sigma_k - \sum_n r_{nk} (x_n - \mu_k)(x_n - \mu_k)^\top \big]$, which is zero at
+  the weighted covariance. The $\mu_k$ in it is the *new* mean.
 
 ## EM in the library
 
@@ -299,17 +355,18 @@ matter: the walkway's ellipse stretches along it and wins back the end that k-me
 
 ## Do the two agree?
 
-Check the first five rounds against the plain loops. And since `steps` never ends, meet
-`em.converge`, which takes steps until a round gains less than a tolerance, and says whether that
-happened or it ran out of rounds. Its `history` holds the objective after each round.
+The first five rounds match the plain loops to ten decimal places, as the folded cell checks. And since
+`steps` never ends, meet `em.converge`, which takes steps until a round gains less than a tolerance,
+and says whether that happened or it ran out of rounds. Its `history` holds the objective after each round.
 """
 
-# %%
+# %% tags=["claims"]
 for before, following in pairwise(rounds[:6]):
     _, slow = naive_round(before.model, points)
     for name in ("weights", "means", "covariances"):
         assert np.allclose(getattr(slow, name), getattr(following.model, name), rtol=0, atol=1e-10)
 
+# %%
 for limit in (3, 200):
     fit = em.converge(gmm.steps(first, points, MAXIMUM_LIKELIHOOD), 1e-3, max_iterations=limit)
     print(f"{fit.stop_reason} after {fit.n_iterations} rounds, at ℓ = {fit.log_likelihood:.1f}")
@@ -325,23 +382,24 @@ because a model always flatters the points to which it was fitted.
 
 # %%
 model = gmm.fit(points, n_components=3, seed=0).model
-threshold = np.quantile(gmm.e_step(model, sightings(2000, seed=1)[0])[1], 0.01)
+fresh, _ = sightings(2000, seed=1)
 visitors = {"A": (9.0, 1.4), "B": (4.4, 4.2)}
 
 grid = np.stack(np.meshgrid(np.linspace(0, 11, 150), np.linspace(0, 7, 100)), axis=-1)
 figure, panels = style.new_figure(1, 2, (9, 3.1), sharey=True)
 for axes, each, title in zip(panels, (single, model), ("One Gaussian", "Three"), strict=True):
-    least = np.quantile(gmm.e_step(each, sightings(2000, seed=1)[0])[1], 0.01)
-    normal = gmm.e_step(each, grid.reshape(-1, 2))[1].reshape(grid.shape[:2])
+    least = np.quantile(gmm.log_likelihood(each, fresh), 0.01)
+    normal = gmm.log_likelihood(each, grid.reshape(-1, 2)).reshape(grid.shape[:2])
     axes.contourf(*grid.transpose(2, 0, 1), normal, [least, normal.max()], colors=[style.FAINT])
     mixtures.draw_points(axes, points, None, title=title, **FLOOR_PLAN)
     for name, place in visitors.items():
         axes.text(*place, name, color=style.ALARM, weight="bold", size=14, ha="center", va="center")
+figure
 
+# %% tags=["claims"]
 a, b = np.array(list(visitors.values()))
 assert np.linalg.norm(a - single.means) > np.linalg.norm(b - single.means)
-assert gmm.e_step(model, a[None])[1] > threshold > gmm.e_step(model, b[None])[1]
-figure
+assert gmm.log_likelihood(model, [a]) > least > gmm.log_likelihood(model, [b])
 
 # %% [markdown]
 r"""
@@ -430,42 +488,49 @@ for each, scale in ((model, 1), (in_kilometres, 1000)):
 r"""
 ## Exercises
 
-Edit a cell and run it: its last line checks your function, and gives a hint if it is wrong. The
-answers are in [solutions/gaussians_and_em.py](solutions/gaussians_and_em.py).
+Where there is code to write, edit the cell and run it: its last line checks your function, and gives
+a hint if it is wrong. The answers are in [solutions/gaussians_and_em.py](solutions/gaussians_and_em.py).
 
-**1. Responsibilities, safely.** You are given
-$\log w_k + \log \mathcal{N}(x_n \mid \mu_k, \Sigma_k)$ for every point and component. Return the
-responsibilities, using only NumPy. They must also be right for a point so remote that all its
-entries are near −2,000.
+Exercises 4 to 7 build EM from nothing, and each may call the ones before it. Use only NumPy, and try not
+to look back at the library's code. Most are checked by the verification kit of chapter 16, which tries
+many inputs and names the mistake if it knows it.
 """
-
-
-# %%
-def safe_responsibilities(log_joint):
-    """(N, K) to (N, K)."""
-    raise NotImplementedError
-
-
-checks.safe_responsibilities(safe_responsibilities)
 
 # %% [markdown]
 r"""
-**2. Code review.** This M-step, for one feature, reaches the right answer when it is run to
-convergence on two well-separated groups. Yet it is not the M-step. Find its bug, and say why
-convergence hides it.
+**1. On paper: finish the round.** In "One round by hand", find the first component's new weight and
+variance. What would the variance be if you took it about the old mean, 0? Why would that mistake go
+unnoticed if you looked only at where EM ends?
+
+<details><summary>Answer</summary>
+
+The weight is $1.5/3 = 0.5$. The variance is
+$(0.881 \times 0.492^2 + 0.5 \times 0.508^2 + 0.119 \times 1.508^2)/1.5$, which is 0.409. About the old
+mean it would be 0.651, too large by the square of the mean's move. At convergence the mean no longer
+moves, so both versions come to rest in the same places. Test single steps.
+
+</details>
 """
 
+# %% tags=["claims"]
+quoted(moved.covariances[0, 0, 0], "0.409")
+quoted(responsibilities[:, 0] @ [0, 1, 4] / 1.5, "0.651")
 
-# %%
-def reviewed_m_step(x, responsibilities, means):
-    """From (N,), (N, K) and the present (K,) means, the new weights, means and variances."""
-    mass = responsibilities.sum(axis=0)
-    variances = (responsibilities * (x[:, None] - means) ** 2).sum(axis=0) / mass
-    means = x @ responsibilities / mass
-    return mass / len(x), means, variances
+# %% [markdown]
+r"""
+**2. On paper: an M-step of your own.** The camera counts the people who pass in each minute. Model the
+counts $x_n$ by a mixture of Poisson distributions, $p(x \mid k) = \lambda_k^x e^{-\lambda_k} / x!$.
+Derive both steps. Can a component collapse?
 
+<details><summary>Answer</summary>
 
-checks.reviewed_m_step(reviewed_m_step)
+The E-step is Bayes' rule as before: $r_{nk} \propto w_k \lambda_k^{x_n} e^{-\lambda_k}$. The weights are
+$N_k/N$ again. The part of $F$ that holds $\lambda_k$ is $\sum_n r_{nk} (x_n \log \lambda_k - \lambda_k)$,
+whose derivative is zero at $\lambda_k = \sum_n r_{nk} x_n / N_k$. A probability, unlike a density,
+cannot exceed 1, so $\ell \le 0$ and nothing runs off to infinity.
+
+</details>
+"""
 
 # %% [markdown]
 r"""
@@ -484,12 +549,91 @@ checks.overall_moments(overall_moments)
 
 # %% [markdown]
 r"""
+**4. The density.** Return $\log \mathcal{N}(x_n \mid \mu_k, \Sigma_k)$ for every point and component.
+Loops are fine, and `np.linalg.slogdet` and `np.linalg.solve` will help.
+"""
+
+
+# %%
+def gaussian_log_density(means, covariances, points):
+    """From (K, D), (K, D, D) and (N, D), the (N, K) log-densities."""
+    raise NotImplementedError
+
+
+checks.gaussian_log_density(gaussian_log_density)
+
+# %% [markdown]
+r"""
+**5. Responsibilities, safely.** You are given
+$\log w_k + \log \mathcal{N}(x_n \mid \mu_k, \Sigma_k)$ for every point and component. Return the
+responsibilities. They must also be right for a point so remote that all its entries are near −2,000.
+"""
+
+
+# %%
+def safe_responsibilities(log_joint):
+    """(N, K) to (N, K)."""
+    raise NotImplementedError
+
+
+checks.safe_responsibilities(safe_responsibilities)
+
+# %% [markdown]
+r"""
+**6. The M-step.** Write the three formulas, with no floor and no prior.
+"""
+
+
+# %%
+def gmm_m_step(responsibilities, points):
+    """From (N, K) and (N, D): the weights (K,), means (K, D) and covariances (K, D, D)."""
+    raise NotImplementedError
+
+
+checks.gmm_m_step(gmm_m_step)
+
+# %% [markdown]
+r"""
+**7. A whole round.** Put the pieces together. Return $\ell$ for the model that you were *given*, and then
+the new model. When it passes, call it in a loop from `first.weights`, `first.means` and
+`first.covariances`, and compare your values of $\ell$ with `climb`.
+"""
+
+
+# %%
+def gmm_em_step(weights, means, covariances, points):
+    """The log-likelihood, a number; then the new weights, means and covariances."""
+    raise NotImplementedError
+
+
+checks.gmm_em_step(gmm_em_step)
+
+# %% [markdown]
+r"""
+**8. Open: a morning that was not all normal.** We assumed that every training point is normal. Add five
+points scattered over the whole floor, and fit again. What happens to the shaded region? Change the
+model so that such points do less harm, derive its EM, and decide how you would show that it is better.
+
+<details><summary>Answer</summary>
+
+A stray point pulls on a covariance by the square of its distance, so a few of them widen an ellipse,
+and the region that counts as normal grows. One remedy is a further component with the fixed density
+1/area. It has a weight and responsibilities like any other, and nothing else to fit; the Gaussians'
+M-step is unchanged. Another is a component with heavier tails, such as Student's $t$. To compare them,
+fix the share of fresh normal sightings that raise an alarm, and measure how much floor is left as
+normal, over many seeds. Try also a morning with no strays, to see what the remedy costs.
+
+</details>
+"""
+
+# %% [markdown]
+r"""
 ## What to remember
 
 - A density turns "is this normal?" into a number, and a mixture of Gaussians can follow many
   shapes.
-- EM alternates between guessing what is hidden and fitting as if the guess were right. No round
-  lowers its objective, but it may stop on a low hill.
+- EM alternates between guessing what is hidden and fitting as if the guess were right. Both steps
+  raise one lower bound, so no round lowers the objective, but it may stop on a low hill.
 - Maximum likelihood alone lets a variance collapse. Always fit with a floor or a prior.
 
 We told the camera that there are three groups. In [chapter 3](03_bic.ipynb) it counts them itself.

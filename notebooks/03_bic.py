@@ -128,6 +128,8 @@ def draw_peak(n_people, axes):
 
 
 step_through(draw_peak, crowds, shown=[10, 40, 160, 640], name="people", size=(2.4, 2.0))
+
+# %% tags=["claims"]
 widths = np.array([trapezoid(relative_likelihood(n), theta) for n in (10, 40, 160, 640)])
 assert np.allclose(widths[1:] / widths[:-1], 0.5, atol=0.03)
 
@@ -173,8 +175,11 @@ for n_people in (10, 100, 1000, 10000):
     approximate = bic.bic(log_likelihoods(lefts, n_people).max(), 1, n_people)
     fair = bic.bic(n_people * math.log(0.5), 0, n_people)
     print(f"{n_people:6} {exact:9.2f} {approximate:9.2f} {approximate - exact:12.2f} {fair:13.2f}")
-    assert (exact < fair) == (approximate < fair) == (n_people > 10)
 
+# %% tags=["claims"]
+for n in (10, 100, 1000):
+    by_bic = bic.bic(log_likelihoods(0.7 * n, n).max(), 1, n)
+    assert (-log_marginal(0.7 * n, n) < n * math.log(2)) == (by_bic < n * math.log(2)) == (n > 10)
 bracket = math.log(2 * math.pi * 0.7 * 0.3) / 2  # here p(θ) = 1 and h = 1 / (0.7 × 0.3)
 assert abs(approximate - exact - bracket) < 1e-3
 quoted(bracket, "0.14")
@@ -340,13 +345,59 @@ show_source(gmm.score)
 r"""
 Finally, BIC is only as good as the fits that it compares. If EM stops at a poor local optimum for
 the true $K$, a larger $K$ can win by default. A BIC curve with a jagged dip is the sign of it.
+"""
 
+# %% [markdown]
+r"""
 ## Exercises
 
-Edit a cell and run it: its last line checks your function, and gives a hint if it is wrong. The
-answers are in [solutions/bic.py](solutions/bic.py).
+Where there is code to write, edit the cell and run it: its last line checks your function, and gives
+a hint if it is wrong. The answers are in [solutions/bic.py](solutions/bic.py).
+"""
 
-**1. A cheaper mixture.** Suppose that all the components share *one* full covariance matrix. How
+# %% [markdown]
+r"""
+**1. On paper: nine out of ten.** At another door, nine of ten people turn left. Which theory wins by the
+marginal likelihood, and which by BIC? You will need $\int_0^1 \theta^a (1 - \theta)^b \, d\theta = a! \, b! / (a + b + 1)!$.
+
+<details><summary>Answer</summary>
+
+The fair theory still gives 1 in 1,024. The biased one gives $9! \, 1!/11!$, which is 1 in 110, and wins.
+The fair theory has no parameter, so its BIC is $10 \log 2$ = 6.93. The biased one's is
+$-9 \log 0.9 - \log 0.1 + \frac{1}{2} \log 10$ = 4.40. BIC agrees, and is not far from the exact
+$\log 110$ = 4.70.
+
+</details>
+"""
+
+# %% tags=["claims"]
+quoted(1 / np.exp(log_marginal(9, 10)), "110")
+quoted(bic.bic(10 * math.log(0.5), 0, 10), "6.93")
+quoted(bic.bic(log_likelihoods(9, 10).max(), 1, 10), "4.40")
+quoted(-log_marginal(9, 10), "4.70")
+
+# %% [markdown]
+r"""
+**2. On paper: a change of units.** Measure the lobby in millimetres in place of metres. What happens to
+each BIC, and to the choice of $K$? What does that say about using BIC to choose which *features* to keep?
+
+<details><summary>Answer</summary>
+
+A density is per unit of area, so each is divided by $1000^2$. Every BIC rises by $2N \log 1000$, which is
+2,072 nats for 150 points, and the choice is the same. Only differences of BIC mean anything, and only
+between models of *the same numbers*. Models of different features are densities in different units, so
+a change of units could make either win.
+
+</details>
+"""
+
+# %% tags=["claims"]
+in_millimetres = gmm.GMM(three.weights, 1e3 * three.means, 1e6 * three.covariances)
+quoted(gmm.score(in_millimetres, 1e3 * points) - honest, "2,072")
+
+# %% [markdown]
+r"""
+**3. A cheaper mixture.** Suppose that all the components share *one* full covariance matrix. How
 many free parameters are there? Compare the price of a further component at $D = 16$ with the table
 above.
 """
@@ -361,7 +412,7 @@ checks.shared_covariance_parameters(shared_covariance_parameters)
 
 # %% [markdown]
 r"""
-**2. How much data does it take?** A further component would gain `gain` nats *per point*, and has
+**4. How much data does it take?** A further component would gain `gain` nats *per point*, and has
 `n_parameters` parameters. Return the smallest $N$, from 3 up, at which BIC strictly prefers to add
 it.
 """
@@ -376,20 +427,53 @@ checks.points_needed(points_needed)
 
 # %% [markdown]
 r"""
-**3. Code review.** This function was pieced together from two books. It finds large, clear groups,
-but misses small ones that `select_by_bic` finds. There are two bugs, and both push the same way.
+**5. BIC from nothing.** Return the BIC of a mixture with full covariances, on this chapter's scale. Use
+your density from chapter 2, or `scipy.stats.multivariate_normal`, but nothing from `bic` or `gmm`. The
+verification kit of chapter 16 checks it.
 """
 
 
 # %%
-def reviewed_bic(log_likelihood, n_components, points):
-    """The BIC of a mixture with full covariances on (N, D) points, on this chapter's scale."""
-    n_points, n_features = points.shape
-    n_parameters = n_components - 1 + n_components * (n_features + n_features**2)
-    return -log_likelihood + n_parameters * np.log(n_points)
+def gmm_bic(weights, means, covariances, points):
+    """From (K,), (K, D), (K, D, D) and (N, D), a number."""
+    raise NotImplementedError
 
 
-checks.reviewed_bic(reviewed_bic)
+checks.gmm_bic(gmm_bic)
+
+# %% [markdown]
+r"""
+**6. The rival: cross-validation.** Deal the points into `n_folds` heaps, so that point `n` goes to heap
+`n % n_folds`. Score each heap under `gmm.fit` of all the *other* heaps, with `gmm.log_likelihood`. Return
+the mean log-density over all the points. Which $K$ does it choose for `points`, and for how many fits?
+"""
+
+
+# %%
+def cross_validate(points, n_components, n_folds):
+    """The mean of the held-out log-densities, a number."""
+    raise NotImplementedError
+
+
+checks.cross_validate(cross_validate)
+
+# %% [markdown]
+r"""
+**7. Open: is the true count the best one?** The camera wants good alarms, not a true $K$. Akaike's criterion,
+$\text{AIC} = -\ell + C$, charges less than BIC once there are 8 points or more. Design an experiment, in the
+lobby and on the curved path, that says which gives the better detector.
+
+<details><summary>Answer</summary>
+
+Say first what is abnormal, for instance a point drawn evenly from the whole floor. Set each model's
+threshold for the same share of false alarms on fresh normal points, and count the abnormal ones that it
+catches. Repeat over many seeds and several $N$, with a single Gaussian as a baseline. The two criteria aim
+at different things: BIC at the true model, if it is among the candidates, and AIC at the likelihood of fresh
+data. So look for BIC to do well in the lobby, which really is three Gaussians, and for AIC to gain on the
+path, which no mixture fits exactly. Does one component too many cost as much as one too few?
+
+</details>
+"""
 
 # %% [markdown]
 r"""

@@ -12,8 +12,8 @@ this course: each raises its alarm when the footage becomes improbable. This cha
 model that defines the number, finds that the definition would take longer than the age of the
 universe to evaluate, and then evaluates it exactly with a few lines of code.
 
-You need Bayes' rule and the Gaussian density. Run the cells in order. Lines with `assert` or
-`quoted` check the text's claims against the computation, and say nothing while they hold.
+You need Bayes' rule and the Gaussian density. Run the cells in order. The folded ones check the
+text's claims against the computation, and you need not open them.
 """
 
 # %%
@@ -25,9 +25,10 @@ from scipy.stats import norm
 from refimpl.course.checks import forward_algorithm as checks
 from refimpl.course.showing import quoted, show_source, step_through
 from refimpl.course.story import DOOR, STATES, door_clip
+from refimpl.course.textbook import UMBRELLA, WEEK
 from refimpl.learning import forward_backward as fb
 from refimpl.learning import hmm
-from refimpl.plots import charts, style, trellis
+from refimpl.plots import charts, networks, style, trellis
 
 np.set_printoptions(precision=4, suppress=True)
 
@@ -52,6 +53,23 @@ Using only these tables amounts to two assumptions. The next state depends on th
 on nothing earlier, which is the *Markov* property. And an observation depends on the state of its
 own frame and on nothing else. Neither is quite true of a real corridor. They are worth making
 because of what they will let us compute.
+
+A **graphical model** draws such assumptions. Each circle is a variable, shaded if we observe it. The
+arrows into a circle say what its table depends on, and the chance of everything together is the product
+of one entry for each circle. An HMM is the mixture of chapter 2 with one more row of arrows.
+"""
+
+# %%
+figure, (left, right) = style.new_figure(1, 2, (7, 2.1))
+networks.draw_network(left, networks.MIXTURE, "A mixture: every frame starts afresh")
+networks.draw_network(right, networks.HMM, "An HMM (Xiang and Gong's Fig. 3a)")
+figure
+
+# %% [markdown]
+r"""
+The arrows across are $A$, and the arrows down are $b$. Every route from the past to the future passes
+through $s_t$. So once that state is known, the past has nothing more to say about the future, and each
+algorithm of this chapter and the next rests on that.
 
 The camera reports *motion, motion, still*. Once the observations are known, all that we need from
 the third table is a row for each frame, holding $b_j(x_t)$ for every state $j$. We call these rows
@@ -246,7 +264,7 @@ pause = int(np.argmax(truth == 2)) + 1  # and the first at the reader
 
 def draw_step(t, above, below):
     trellis.draw_scores(above, scores[:t], truth[:t], title=f"frame {t}", xlabel="frame")
-    above.set(xlim=(0, max(t, 30) + 1), ylim=(-1, 12), ylabel="motion score")
+    above.set(xlim=(0, 35), ylim=(-1, 12), ylabel="motion score")
     likelihood = door_likelihoods[t - 1]
     bars = {
         "predicted": predicted[t - 1],
@@ -259,7 +277,7 @@ def draw_step(t, above, below):
 
 
 shown = [arrival - 1, arrival, pause, pause + 2]
-step_through(draw_step, range(1, 81), shown, name="frame", panels=2, size=(2.4, 2.1))
+step_through(draw_step, range(11, 35), shown, name="frame", panels=2, size=(2.4, 2.1))
 
 assert predicted[arrival - 1].argmax() == 0 and filtered[arrival - 1].argmax() == 1
 assert c[arrival - 1] < c[arrival - 2]
@@ -281,14 +299,15 @@ takes the *logarithms* of the likelihoods, for a reason that we shall meet below
 """
 
 # %%
-rng = np.random.default_rng(0)
+rng, errors = np.random.default_rng(0), []
 for _ in range(100):
     n_states, n_frames = rng.integers(1, 4), rng.integers(1, 7)
     chain = rng.dirichlet(np.ones(n_states)), rng.dirichlet(np.ones(n_states), n_states)
     table = rng.random((n_frames, n_states))
     fast = fb.forward_backward(*chain, np.log(table)).log_likelihood
-    assert abs(fast - np.log(sum_over_paths(*chain, table))) < 1e-12
-print("All 100 agree to 12 decimal places.")
+    errors.append(abs(fast - np.log(sum_over_paths(*chain, table))))
+print("All 100 agree to 12 decimal places:", max(errors) < 1e-12)
+assert max(errors) < 1e-12
 
 # %% [markdown]
 r"""
@@ -390,6 +409,7 @@ log_alpha, log_c = fb.log_forward(*map(fb.log, latch), logs)
 print("its logarithm, kept as such:", log_alpha[1].round(1))
 print("belief at frame 4, from logarithms:", np.exp(log_alpha[3]))
 
+# %% tags=["claims"]
 right_answer = fb.forward_backward(*latch, logs).log_likelihood
 assert np.isclose(right_answer, log_c.sum())
 quoted(right_answer, "−1255.76")
@@ -443,7 +463,7 @@ once from every state, and join the results exactly. Either way the function tha
 `forward` above, which knows nothing of all this.
 """
 
-# %%
+# %% tags=["claims"]
 long_clip, _ = door_clip(20_000, seed=2)
 in_one_pass = fb.forward_backward(DOOR.start, DOOR.transition, hmm.log_emissions(DOOR, long_clip))
 assert np.isclose(hmm.log_likelihood(DOOR, [long_clip])[0], in_one_pass.log_likelihood, rtol=1e-12)
@@ -452,10 +472,45 @@ assert np.isclose(hmm.log_likelihood(DOOR, [long_clip])[0], in_one_pass.log_like
 r"""
 ## Exercises
 
-Edit a cell and run it: its last line checks your function, and gives a hint if it is wrong. The
-answers are in [solutions/forward_algorithm.py](solutions/forward_algorithm.py).
+Where there is code to write, edit the cell and run it: its last line checks your function, and gives
+a hint if it is wrong. The answers are in [solutions/forward_algorithm.py](solutions/forward_algorithm.py).
 
-**1. The camera drops out.** No frames arrive for a while. Given the last filtered belief, return
+Exercises 3 to 6 build the forward algorithm from nothing, each a little sturdier than the last. Use only
+NumPy, and try not to look back at the library's code. They are checked by the verification kit of chapter
+16, which tries many inputs and names the mistake if it knows it. It hands you `log_emissions`, the (T, Q)
+values of $\log b_j(x_t)$, so the likelihoods are `np.exp(log_emissions)`.
+"""
+
+# %% [markdown]
+r"""
+**1. On paper: the umbrella.** This is Russell and Norvig's example. A guard who works underground wonders
+whether it is raining. Rain and dry are equally likely on day 1, and each day repeats the weather of the day
+before with chance 0.7. The director brings an umbrella on 90% of rainy days and 20% of dry ones. She brings
+it on days 1 and 2. Find the chance of rain after each day, and the likelihood of the two days.
+
+<details><summary>Answer</summary>
+
+With rain first in each pair, day 1 gives $(0.5 \times 0.9, \; 0.5 \times 0.2) = (0.45, \; 0.1)$. The evidence is
+their sum, 0.55, and the chance of rain is 0.818.
+
+The prediction of rain for day 2 is $0.818 \times 0.7 + 0.182 \times 0.3$ = 0.627. The umbrella makes that
+$(0.627 \times 0.9, \; 0.373 \times 0.2)$, whose sum is 0.639, and the chance of rain is 0.883. The likelihood is
+the product of the two evidences, 0.3515. The second umbrella was less of a surprise than the first.
+
+</details>
+"""
+
+# %% tags=["claims"]
+rain, days = fb.forward(UMBRELLA.start, UMBRELLA.transition, UMBRELLA.emission.T[WEEK[:2]])
+quoted(rain[0, 0], "0.818")
+quoted((rain[0] @ UMBRELLA.transition)[0], "0.627")
+quoted(days[1, 0], "0.639")
+quoted(rain[1, 0], "0.883")
+quoted(days.prod(), "0.3515")
+
+# %% [markdown]
+r"""
+**2. The camera drops out.** No frames arrive for a while. Given the last filtered belief, return
 the belief about the state `n_frames` later. Then try 1,000 frames from two different beliefs with
 `DOOR.transition`. What has the model forgotten, and what does the answer say about the door?
 """
@@ -471,22 +526,67 @@ checks.belief_after_gap(belief_after_gap)
 
 # %% [markdown]
 r"""
-**2. Find the surprise.** Return the index, from 0, of the frame that was least probable given the
-frames before it. You may call `fb.forward`.
+**3. The recursion.** Fill the table of $\alpha_t(j)$ just as you would by hand, with no scaling. The clips
+are short.
 """
 
 
 # %%
-def most_surprising_frame(start, transition, likelihoods):
-    """An index into the (T, Q) likelihoods."""
+def hmm_alpha(start, transition, log_emissions):
+    """From (Q,), (Q, Q) and (T, Q), the (T, Q) table of α."""
     raise NotImplementedError
 
 
-checks.most_surprising_frame(most_surprising_frame)
+checks.hmm_alpha(hmm_alpha)
 
 # %% [markdown]
 r"""
-**3. Code review.** A colleague tested this function on a model with `start = [0.5, 0.5]` and
+**4. Predict and filter.** Return the filtered belief at every frame. Now some clips have over a thousand
+frames, so it will not do to normalise the rows of exercise 3 afterwards.
+"""
+
+
+# %%
+def hmm_filter(start, transition, log_emissions):
+    """The (T, Q) filtered beliefs. Each row sums to 1."""
+    raise NotImplementedError
+
+
+checks.hmm_filter(hmm_filter)
+
+# %% [markdown]
+r"""
+**5. The likelihood.** Return $\log p(x_{1:T})$, for clips of thousands of frames.
+"""
+
+
+# %%
+def hmm_log_likelihood(start, transition, log_emissions):
+    """A number."""
+    raise NotImplementedError
+
+
+checks.hmm_log_likelihood(hmm_log_likelihood)
+
+# %% [markdown]
+r"""
+**6. Whatever comes.** The same again, but now log-emissions may be near −100,000, and starts, moves and
+frames may be impossible. An impossible clip has the answer $-\infty$, never NaN. You may use `fb.log`,
+which takes the logarithm of 0 without a warning, and `np.logaddexp.reduce`.
+"""
+
+
+# %%
+def sturdy_log_likelihood(start, transition, log_emissions):
+    """A number, or -np.inf."""
+    raise NotImplementedError
+
+
+checks.sturdy_log_likelihood(sturdy_log_likelihood)
+
+# %% [markdown]
+r"""
+**7. Code review.** A colleague tested this function on a model with `start = [0.5, 0.5]` and
 `transition = [[0.7, 0.3], [0.3, 0.7]]`, and it matched the sum over paths. It has two bugs. Fix
 them, and say why that test could find neither.
 """
@@ -506,6 +606,31 @@ checks.reviewed_log_likelihood(reviewed_log_likelihood)
 
 # %% [markdown]
 r"""
+**8. Open: a sharper sense of order.** In "Back to the question" the two heaps overlap. Find a score for a
+clip that separates them better, using only `DOOR` and the clip. Then think of an abnormal clip on which your
+score does worse than the plain likelihood.
+
+<details><summary>Answer</summary>
+
+Most of the spread within a heap has nothing to do with order: a clip with many walking frames scores low either
+way, since that state's density is wide. So take away what the same frames score under a model without order,
+such as a mixture of the three Gaussians. Or look only at the few lowest evidences. Or, if you know what you fear,
+subtract the likelihood of the reversed clip, which is the best test for reversal and blind to nearly all else.
+Compare scores by the share of reversed clips caught at a fixed share of false alarms, on seeds that you did
+not use while designing them. The more a score assumes about the anomaly, the fewer kinds it finds.
+
+</details>
+"""
+
+# %% tags=["claims"]
+orderless = hmm.HMM(DOOR.start, np.full((3, 3), 1 / 3), DOOR.weights, DOOR.means, DOOR.covariances)
+baseline = hmm.log_likelihood(orderless, clips) / 300
+plain = np.mean(backwards < np.quantile(normal, 0.05))
+assert np.mean(backwards - baseline < np.quantile(normal - baseline, 0.05)) > plain + 0.1
+assert np.var(normal - baseline) < np.var(normal) / 2
+
+# %% [markdown]
+r"""
 ## What to remember
 
 - An HMM's likelihood is a sum over $Q^T$ paths. Paths that meet in a state share their future, so
@@ -517,6 +642,7 @@ The filtered belief uses only the past. [Chapter 5](05_smoothing_and_viterbi.ipy
 
 **Sources.** The symbols $\pi$, $A$, $b$ and $\alpha$ are those of Rabiner's "A tutorial on hidden
 Markov models and selected applications in speech recognition" (1989); his $c_t$ is the reciprocal
-of ours. The log-likelihood is $\log P(\mathbf{P} \mid \mathbf{B})$ in Xiang and Gong's Eq. 5, and
+of ours. The umbrella is from Russell and Norvig's *Artificial Intelligence: A Modern Approach*. The
+log-likelihood is $\log P(\mathbf{P} \mid \mathbf{B})$ in Xiang and Gong's Eq. 5, and
 $L$ in Andrade, Blunsden and Fisher's Eq. 3 to 6.
 """

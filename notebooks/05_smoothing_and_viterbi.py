@@ -21,6 +21,7 @@ import numpy as np
 from refimpl.course.checks import smoothing_and_viterbi as checks
 from refimpl.course.showing import quoted, show_source, step_through
 from refimpl.course.story import DOOR, STATES, door_clip
+from refimpl.course.textbook import CASINO, ROLLS, UMBRELLA, WEEK
 from refimpl.learning import forward_backward as fb
 from refimpl.learning import hmm, viterbi
 from refimpl.learning.forward_backward import forward_backward
@@ -187,12 +188,12 @@ log_emissions = hmm.log_emissions(DOOR, scores)
 
 def draw_hindsight(t, above, below):
     trellis.draw_scores(above, scores[:t], truth[:t], title=f"up to frame {t}", xlabel="frame")
-    above.set(xlim=(10, max(t, 30) + 1), ylim=(-1, 11), ylabel="motion score")
+    above.set(xlim=(10, 36), ylim=(-1, 11), ylabel="motion score")
     smoothed = forward_backward(DOOR.start, DOOR.transition, log_emissions[:t]).smoothed
     trellis.draw_beliefs(below, smoothed, xlim=above.get_xlim(), xlabel="frame", ylabel="γ")
 
 
-step_through(draw_hindsight, range(12, 81), [19, 21, 22, 26], "frame", panels=2, size=(2.4, 1.9))
+step_through(draw_hindsight, range(12, 36), [19, 21, 22, 26], "frame", panels=2, size=(2.4, 1.9))
 
 whole = forward_backward(DOOR.start, DOOR.transition, log_emissions)
 assert whole.filtered[18, 2] > 0.5 > 0.01 > whole.smoothed[18, 2]  # the reader, at frame 19
@@ -258,7 +259,7 @@ Compare all three results with the list of paths, on random models with nothing 
 """
 
 # %%
-rng = np.random.default_rng(0)
+rng, agreements = np.random.default_rng(0), []
 for _ in range(100):
     n_states, n_frames = rng.integers(2, 4), rng.integers(2, 7)
     chain = rng.dirichlet(np.ones(n_states)), rng.dirichlet(np.ones(n_states), n_states)
@@ -269,19 +270,63 @@ for _ in range(100):
     moves = visits[:, :-1].mT @ visits[:, 1:]  # (P, Q, Q): each path's own counts
 
     result = forward_backward(*chain, np.log(table))
-    assert np.allclose(result.smoothed, np.tensordot(chances, visits, 1))
-    assert np.allclose(result.transition_counts, np.tensordot(chances, moves, 1))
     best = viterbi.viterbi(*chain, np.log(table))
-    assert np.isclose(best.log_probability - result.log_likelihood, np.log(chances.max()))
-print("All 100 agree.")
+    agreements += [
+        np.allclose(result.smoothed, np.tensordot(chances, visits, 1)),
+        np.allclose(result.transition_counts, np.tensordot(chances, moves, 1)),
+        np.isclose(best.log_probability - result.log_likelihood, np.log(chances.max())),
+    ]
+print("All 100 agree:", all(agreements))
+assert all(agreements)
 
 # %% [markdown]
 r"""
+## Two examples from the textbooks
+
+Use these to check a program of your own against other people's. In Russell and Norvig's **umbrella** world
+(exercise 1 of chapter 4) the weather repeats with chance 0.7, and an umbrella is seen on 90% of rainy days
+and 20% of dry ones. Here it is seen on every day of five but the third. Given a model and a list of clips,
+`hmm.posteriors` and `hmm.decode` return $\gamma$ and the best path of each.
+"""
+
+# %%
+[rain], [weather] = hmm.posteriors(UMBRELLA, [WEEK]), hmm.decode(UMBRELLA, [WEEK])
+print("chance of rain:", rain[:, 0])
+print("best path:     ", *np.array(["rain", "dry"])[weather])
+assert np.allclose(rain[:, 0], [0.8673, 0.8204, 0.3075, 0.8204, 0.8673], atol=5e-5)
+
+# %% [markdown]
+r"""
+Durbin, Eddy, Krogh and Mitchison's **dishonest casino** has a fair die, and a loaded one that rolls a six
+half of the time. After each roll it puts down the fair die with chance 0.05, and the loaded one with chance
+0.1. These are the 300 rolls in their book. Symbols count from 0, so a six is symbol 5.
+"""
+
+# %%
+[belief], [dice] = hmm.posteriors(CASINO, [ROLLS]), hmm.decode(CASINO, [ROLLS])
+
+figure, axes = style.new_figure(size=(9, 2.4))
+trellis.draw_spells(axes, belief[:, 1], dice == 1, "γ(loaded)", "loaded on the best path")
+sixes = np.flatnonzero(ROLLS == 5) + 1
+axes.plot(sixes, np.full(len(sixes), -0.06), "|", color=style.INK, label="a six")
+charts.label_above(axes, xlabel="roll")
+figure
+
+# %% tags=["claims"]
+spells = np.flatnonzero(np.diff(dice)).reshape(-1, 2) + np.array([2, 1])
+assert spells.tolist() == [[49, 66], [79, 112], [180, 192], [271, 289]]
+assert belief[125:140, 1].max() > 0.5
+
+# %% [markdown]
+r"""
+The best path has four loaded spells, the first from roll 49 to 66. Near roll 135, $\gamma$ rises above a
+half and the path does not follow: a short spell must pay for two switches, and no single choice of its ends
+is good enough, though all of them together are.
+
 ## Back to the question
 
 Here is the guard's clip, read in four ways. *Frame alone* takes the state of highest likelihood,
-and ignores time. *Filtered* and *smoothed* take the most probable state of each frame. (Given a model
-and a list of clips, `hmm.posteriors` and `hmm.decode` return $\gamma$ and the best path of each.)
+and ignores time. *Filtered* and *smoothed* take the most probable state of each frame.
 """
 
 
@@ -393,28 +438,138 @@ is why both papers raise alarms on likelihoods, and never on states.
 ### Hindsight has to wait
 
 A live alarm cannot use frames that have not happened. The compromise is to report on each frame a
-fixed number of frames late, which is the second exercise.
+fixed number of frames late, which is exercise 8.
+"""
 
+# %% [markdown]
+r"""
 ## Exercises
 
-Edit a cell and run it: its last line checks your function, and gives a hint if it is wrong. The
-answers are in [solutions/smoothing_and_viterbi.py](solutions/smoothing_and_viterbi.py).
+Where there is code to write, edit the cell and run it: its last line checks your function, and gives
+a hint if it is wrong. The answers are in [solutions/smoothing_and_viterbi.py](solutions/smoothing_and_viterbi.py).
 
-**1. How many people came?** Return the expected number of times that the chain *entered* `state`
-from another state. Being there at the first frame does not count. You may call `forward_backward`.
+Exercises 3 to 7 build both algorithms from nothing, and each may call the ones before it. Use only NumPy and
+your filter from chapter 4, for which `fb.forward` may stand in. Most are checked by the verification kit of
+chapter 16. As before, the likelihoods are `np.exp(log_emissions)`.
+"""
+
+# %% [markdown]
+r"""
+**1. On paper: yesterday's weather.** In the umbrella world, the umbrella is seen on days 1 and 2. Chapter 4
+found $\alpha_1 = (0.45, \; 0.1)$, with rain first. Find $\beta_1$, the smoothed chance of rain on day 1, and the
+chance that it rained on both days.
+
+<details><summary>Answer</summary>
+
+$\beta_1 = (0.7 \times 0.9 + 0.3 \times 0.2, \; 0.3 \times 0.9 + 0.7 \times 0.2) = (0.69, \; 0.41)$. Its product with
+$\alpha_1$ is $(0.3105, \; 0.041)$, whose sum is 0.3515. So the chance of rain on day 1 has risen from 0.818 to
+0.883. For both days, $\xi_1 = 0.45 \times 0.7 \times 0.9 / 0.3515$ = 0.807.
+
+</details>
+"""
+
+# %% tags=["claims"]
+two_days = fb.tables(UMBRELLA.start, UMBRELLA.transition, UMBRELLA.emission.T[WEEK[:2]])
+assert np.allclose([two_days.alpha[0], two_days.beta[0]], [[0.45, 0.1], [0.69, 0.41]])
+quoted(two_days.alpha[0] @ two_days.beta[0], "0.3515")
+quoted(two_days.gamma[0, 0], "0.883")
+quoted(two_days.xi[0, 0, 0], "0.807")
+
+# %% [markdown]
+r"""
+**2. On paper: a test for free.** From the two recursions alone, show that $\sum_j \alpha_t(j) \, \beta_t(j)$ is
+the same at every frame. What is its value? Why need a row of $\beta$ not sum to 1?
+
+<details><summary>Answer</summary>
+
+Put the recursion for $\beta_t$ into the sum, and do the sum over $i$ first:
+
+$$ \sum_i \alpha_t(i) \, \beta_t(i) = \sum_j \Big[ \sum_i \alpha_t(i) \, A_{ij} \, b_j(x_{t+1}) \Big] \beta_{t+1}(j) = \sum_j \alpha_{t+1}(j) \, \beta_{t+1}(j). $$
+
+At the last frame $\beta = 1$, so the value is $p(x_{1:T})$. A backward pass that uses the wrong frame or a
+transposed $A$ breaks this, unless you hide the fault by normalising. A row of $\beta$ holds the chances of one
+future under different states. Like a row of likelihoods, it is no distribution over the states.
+
+</details>
+"""
+
+# %% [markdown]
+r"""
+**3. The backward pass.** Write it first with no scaling, and see how far the kit says that you have come.
+Then make it last for a thousand frames. Any usual scaling passes: the evidences of the forward pass, for which
+you are given `start`, or each row's own sum.
 """
 
 
 # %%
-def expected_arrivals(start, transition, log_emissions, state):
+def hmm_beta(start, transition, log_emissions):
+    """From (Q,), (Q, Q) and (T, Q), the (T, Q) table of β."""
     raise NotImplementedError
 
 
-checks.expected_arrivals(expected_arrivals)
+checks.hmm_beta(hmm_beta)
 
 # %% [markdown]
 r"""
-**2. A little hindsight.** Return the belief about the frame with index `t`, given the frames up to
+**4. Pairs of frames.** Return every $\xi_t$. Each is a distribution over the pairs $(i, j)$, and you can use that
+to be rid of whatever scaling your $\alpha$ and $\beta$ have.
+"""
+
+
+# %%
+def hmm_xi(start, transition, log_emissions):
+    """Shape (T − 1, Q, Q). Entry [t, i, j] is for the move from i at t to j at t + 1."""
+    raise NotImplementedError
+
+
+checks.hmm_xi(hmm_xi)
+
+# %% [markdown]
+r"""
+**5. Forward-backward.** Return the two things that Baum-Welch will need. Keep this function for chapter 6.
+"""
+
+
+# %%
+def hmm_posterior(start, transition, log_emissions):
+    """γ, (T, Q), and the expected number of moves, (Q, Q)."""
+    raise NotImplementedError
+
+
+checks.hmm_posterior(hmm_posterior)
+
+# %% [markdown]
+r"""
+**6. Viterbi's tables.** Fill $\log \delta$ and $\psi$. Nothing here is impossible, and there are no ties.
+"""
+
+
+# %%
+def viterbi_tables(start, transition, log_emissions):
+    """log δ and ψ, both (T, Q). The first row of ψ is not looked at."""
+    raise NotImplementedError
+
+
+checks.viterbi_tables(viterbi_tables)
+
+# %% [markdown]
+r"""
+**7. The best path.** Follow $\psi$ backwards. This time some starts, moves and frames are impossible; `fb.log`
+takes the logarithm of 0 without a warning. If paths tie, any of them will do.
+"""
+
+
+# %%
+def hmm_best_path(start, transition, log_emissions):
+    """log p(path, frames), a number; then the path, (T,) integers."""
+    raise NotImplementedError
+
+
+checks.hmm_best_path(hmm_best_path)
+
+# %% [markdown]
+r"""
+**8. A little hindsight.** Return the belief about the frame with index `t`, given the frames up to
 and including index `t + lag`. Then try it on `long_logs[:500]`: how long a lag gets most of the
 benefit?
 """
@@ -430,21 +585,21 @@ checks.lagged_belief(lagged_belief)
 
 # %% [markdown]
 r"""
-**3. Code review.** This smoother's most probable states are usually right, but its rows do not
-sum to 1. Normalising them would only hide the fault. Find the bug.
+**9. Open: how many people came?** The guard wants the number of visitors in a clip, with an error bar. What
+can you get from the best path, what from $\xi$, and what needs something new? Try your ideas on the casino,
+counting loaded spells, where `hmm.sample` gives you the truth.
+
+<details><summary>Answer</summary>
+
+The best path gives a count with no error bar, and one that is too low when spells are faint, since it drops
+the doubtful ones. The sum of $\xi_t(i, j)$ over $t$ and $i \ne j$ is the exact *expected* number of arrivals in $j$.
+Its spread depends on more than pairs of frames, so draw whole paths from the posterior. Draw $s_T$ from the last
+filtered belief, and then each earlier $s_t$ in proportion to $\alpha_t(i) \, A_{i s_{t+1}}$: this is Viterbi's
+backtracking with a draw in place of the maximum. Check that the drawn counts average to the figure from $\xi$,
+and that your 90% intervals hold the truth in about 90% of simulated clips.
+
+</details>
 """
-
-
-# %%
-def reviewed_smoother(start, transition, likelihoods):
-    alpha, c = fb.forward(start, transition, likelihoods)
-    beta = np.ones_like(alpha)
-    for t in reversed(range(len(beta) - 1)):
-        beta[t] = transition @ (likelihoods[t] * beta[t + 1]) / c[t + 1]
-    return alpha * beta
-
-
-checks.reviewed_smoother(reviewed_smoother)
 
 # %% [markdown]
 r"""
@@ -458,5 +613,7 @@ r"""
 So far we have handed the camera its model. In [chapter 6](06_baum_welch.ipynb) it learns one.
 
 **Sources.** The symbols $\beta$, $\gamma$, $\xi$, $\delta$ and $\psi$ follow Rabiner's tutorial
-(1989), and the library's files give the number of each of his equations.
+(1989), and the library's files give the number of each of his equations. The umbrella is from Russell
+and Norvig's *Artificial Intelligence: A Modern Approach*, and the casino from section 3.2 and Fig. 3.5 of
+Durbin, Eddy, Krogh and Mitchison's *Biological Sequence Analysis* (1998).
 """

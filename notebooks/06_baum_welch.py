@@ -12,7 +12,6 @@ then widen the model into the two kinds that the papers use, and see how learnin
 """
 
 # %%
-from dataclasses import replace
 from itertools import islice, product
 
 import numpy as np
@@ -21,11 +20,12 @@ from scipy.stats import norm
 from refimpl.course.checks import baum_welch as checks
 from refimpl.course.showing import quoted, show_source, step_through
 from refimpl.course.story import DOOR, STATES, door_clip
+from refimpl.course.textbook import CASINO, DIARY, WEATHER
 from refimpl.learning import baum_welch, bic, em, hmm
 from refimpl.learning.batching import training
 from refimpl.learning.forward_backward import forward_backward
 from refimpl.learning.prior import MAXIMUM_LIKELIHOOD, Prior
-from refimpl.plots import charts, style, trellis
+from refimpl.plots import charts, networks, style, trellis
 
 np.set_printoptions(precision=2, suppress=True)
 
@@ -47,21 +47,20 @@ mean 2 and variance 0.5, and the *walking* frames mean 7 and variance 1.
 
 These obvious estimates are the maximum-likelihood ones. With the path known, its log-probability is
 
-$$ \log \pi_{s_1} + \sum_{i,j} n_{ij} \log A_{ij} + \sum_t \log \mathcal{N}(x_t \mid \mu_{s_t}, \sigma^2_{s_t}), $$
+$$ \log p(s_{1:T}, x_{1:T}) = \log \pi_{s_1} + \sum_{i,j} n_{ij} \log A_{ij} + \sum_t \log b_{s_t}(x_t), $$
 
-where $\pi$ is the start distribution and $n_{ij}$ counts the moves from $i$ to $j$. Each parameter
-is in one term only, so each term can be maximised alone. The last is the Gaussian fit of chapter 2.
-In the middle one, a row of $A$ must sum to 1. At the best row, shifting a little probability
-between two entries can gain nothing, so their slopes $n_{ij}/A_{ij}$ are equal: $A_{ij}$ is
-proportional to $n_{ij}$.
+where $\pi$ is the start distribution, $n_{ij}$ counts the moves from $i$ to $j$, and $b_j$ is the Gaussian
+of state $j$. Each parameter is in one term only, so each term can be maximised alone. The last is a
+Gaussian fit for each state. For a row of $A$, recall from chapter 2 that $\sum_j n_j \log p_j$ is largest
+when the probabilities are in proportion to the counts.
 
 ## They are hidden, so count in expectation
 
 EM's recipe is to work out how probable each value of the hidden variable is under the present
 model, and then to fit as if every value had happened with that weight. Here the hidden variable is
 the whole path. So the definition of a round is: count along *every* path, and average the counts,
-weighting each path by its posterior probability. The proof in chapter 2 that a round never lowers
-the likelihood holds word for word, with paths in place of components.
+weighting each path by its posterior probability. The lower bound of chapter 2 holds word for word,
+with paths in place of components, so no round lowers the likelihood.
 """
 
 
@@ -104,18 +103,28 @@ Without any labels, and from a vague start, it arrives at the numbers that we co
 
 ## The efficient round
 
-That loop visits $Q^T$ paths for $Q$ states and $T$ frames. But look at what it keeps. Once
-normalised, `visits[t, j]` is the chance of being in state $j$ at frame $t$, which is the smoothed
-belief $\gamma_t(j)$. And `moves` is the expected number of moves, $\sum_t \xi_t(i, j)$.
-Forward-backward finds both in two passes. With it as the **E-step**, the **M-step** is:
+That loop visits $Q^T$ paths for $Q$ states and $T$ frames. But look at what the M-step has to maximise:
+the log-probability above, averaged over the posterior of the paths. It is a sum, and each of its terms
+involves one frame or two neighbours. So the average needs only the chance of each state, $\gamma_t(j)$,
+and of each move, $\xi_t(i, j)$:
 
-$$ \pi_j = \gamma_1(j), \qquad A_{ij} = \frac{\sum_t \xi_t(i, j)}{\sum_k \sum_t \xi_t(i, k)}, $$
+$$ \sum_j \gamma_1(j) \log \pi_j + \sum_i \sum_j \Big[ \sum_t \xi_t(i, j) \Big] \log A_{ij} + \sum_j \sum_t \gamma_t(j) \log b_j(x_t). $$
+
+These are the loop's `visits` and `moves`, once normalised, and forward-backward finds both in two passes.
+That is the **E-step**. The **M-step** maximises the three terms apart. The first, and each row of the
+second, is again a sum of counts times log-probabilities, so
+
+$$ \pi_j = \gamma_1(j), \qquad A_{ij} = \frac{\sum_t \xi_t(i, j)}{\sum_k \sum_t \xi_t(i, k)}. $$
+
+In the third, state $j$ has $-\frac{1}{2} \sum_t \gamma_t(j) \big[ \log 2\pi\sigma_j^2 + (x_t - \mu_j)^2/\sigma_j^2 \big]$.
+Its derivative by $\mu_j$ is zero when $\sum_t \gamma_t(j) (x_t - \mu_j) = 0$, and that by $\sigma_j^2$ when
+$\sum_t \gamma_t(j) \big[ \sigma_j^2 - (x_t - \mu_j)^2 \big] = 0$:
 
 $$ \mu_j = \frac{\sum_t \gamma_t(j) \, x_t}{\sum_t \gamma_t(j)}, \qquad \sigma_j^2 = \frac{\sum_t \gamma_t(j) \, (x_t - \mu_j)^2}{\sum_t \gamma_t(j)}. $$
 
-This is the **Baum-Welch algorithm**. The second line is the mixture's M-step, with $\gamma$ for the
-responsibilities: an HMM is a mixture whose choice of component has a memory. With several clips,
-add up all their counts *before* dividing, so that each counts in proportion to what it saw.
+This is the **Baum-Welch algorithm**. The last line is the mixture's M-step, with $\gamma$ for the
+responsibilities: an HMM is a mixture whose choice of component has a memory. Several clips add their
+log-probabilities, so add up all their counts *before* dividing.
 
 Here is the library's E-step. It runs forward-backward, and keeps only the sums that these formulas
 need, as `Counts`. For now follow the `else` branch, and take `shares` to be 1 and the axis $M$ to have
@@ -150,12 +159,13 @@ def rounds_from(model, clips, n_rounds, prior=MAXIMUM_LIKELIHOOD):
     return [(step.model, step.log_likelihood) for step in islice(steps, n_rounds + 1)]
 
 
-slow = vague
+slow, errors = vague, []
 for fast, _ in rounds_from(vague, [six[:, None]], 4):
     for name in ("start", "transition", "means", "covariances"):
-        assert np.allclose(getattr(fast, name), getattr(slow, name), rtol=0, atol=1e-10)
+        errors.append(np.abs(getattr(fast, name) - getattr(slow, name)).max())
     slow = naive_round(slow, six)
-print("Every parameter agrees at every round.")
+print("Every parameter agrees at every round:", max(errors) < 1e-10)
+assert max(errors) < 1e-10
 
 # %% [markdown]
 r"""
@@ -224,39 +234,67 @@ r"""
 Nothing in forward-backward cares how $b_j(x)$, the chance or density of a frame in state $j$, is
 computed. Only the last line of the M-step changes.
 
-### Symbols: the dishonest casino
+### Symbols: ice creams and dice
 
-If a frame is one of $K$ symbols, $b_j$ is a table, and learning it is counting again. Of the time
-spent in state $j$, what share was spent seeing symbol $k$?
+If a frame is one of $K$ symbols, $b_j$ is a table. The third term becomes
+$\sum_j \sum_k \big[ \sum_{t:\, x_t = k} \gamma_t(j) \big] \log b_j(k)$, which is counts times log-probabilities once
+more. Of the time spent in state $j$, what share was spent seeing symbol $k$?
 
 $$ b_j(k) = \frac{\sum_{t:\, x_t = k} \gamma_t(j)}{\sum_t \gamma_t(j)} $$
 
-The classic case is Durbin, Eddy, Krogh and Mitchison's casino. It mostly uses a fair die, but now and
-then switches to one that rolls a six half of the time. We draw 10,000 rolls with `hmm.sample`, and
-learn the casino back from the rolls alone. Symbols count from 0, so a six is symbol 5.
+Eisner's example recovers a summer's weather from a diary of the ice creams eaten on each of 33 days. The
+first guess is that a cold day means 1, 2 or 3 of them with chances 0.7, 0.2 and 0.1, a hot day the reverse,
+and that weather lasts. (His diary can also end, which here is a third state with a symbol of its own.)
 """
 
 # %%
 show_source(baum_welch.count_symbols)
 
-casino = hmm.DiscreteHMM(
-    start=np.array([0.5, 0.5]),
-    transition=np.array([[0.95, 0.05], [0.1, 0.9]]),
-    emission=np.array([6 * [1 / 6], 5 * [0.1] + [0.5]]),
-)
-rolls, dice = hmm.sample(casino, n_frames=10_000, seed=0)
+summers = [model for model, _ in rounds_from(WEATHER, [DIARY], 10)]
+hot = [hmm.posteriors(model, [DIARY])[0][:-1, 1] for model in summers]
+
+
+def draw_summer(k, days, table):
+    days.bar(range(1, 34), (DIARY[:-1] + 1) / 3, color=style.FAINT)
+    labels = {"title": f"round {k}", "xlabel": "day", "ylabel": "γ(hot)", "ylim": (0, 1.05)}
+    charts.draw_lines(days, range(1, 34), {"": hot[k]}, **labels)
+    emission = summers[k].emission[:2, :3]
+    charts.draw_probabilities(
+        table, emission, ["cold", "hot"], ["1", "2", "3"], xlabel="ice creams"
+    )
+
+
+step_through(draw_summer, range(11), [0, 1, 10], name="round", panels=2, size=(3.0, 1.7))
+
+# %% tags=["claims"]
+quoted(hot[0][0], "0.871")
+quoted(summers[1].emission[0, 0], "0.6765")
+assert summers[0].emission[0, 1] == summers[0].emission[1, 1]
+assert summers[10].emission[1, 1] > 2 * summers[10].emission[0, 1]
+assert summers[10].emission[1, 0] < 0.005
+
+# %% [markdown]
+r"""
+The grey bars are the diary. To check a program of your own: day 1 is at first hot with chance 0.871, and one
+round makes the chance of one ice cream on a cold day 0.6765. The first guess had no view on two ice creams. But
+such days mostly fall among days of three, so the model learns from their *neighbours* that two means hot.
+
+With more data, no good guess is needed. Draw 10,000 rolls from the dishonest casino of chapter 5, and learn
+both dice from the rolls alone.
+"""
+
+# %%
+rolls, dice = hmm.sample(CASINO, n_frames=10_000, seed=0)
 suspected = hmm.fit_discrete([rolls], n_states=2, n_symbols=6, seed=0).model
 fair, loaded = suspected.emission[:, 5].argsort()
 for name, j in ("fair", fair), ("loaded", loaded):
-    print(
-        f"{name:7} faces {suspected.emission[j]}, kept with chance {suspected.transition[j, j]:.2f}"
-    )
-assert np.abs(suspected.emission[[fair, loaded]] - casino.emission).max() < 0.04
+    print(f"{name:7} {suspected.emission[j]}, kept with chance {suspected.transition[j, j]:.2f}")
+assert np.abs(suspected.emission[[fair, loaded]] - CASINO.emission).max() < 0.04
 
 figure, axes = style.new_figure(size=(9, 2.2))
-axes.fill_between(range(1, 301), dice[:300], step="mid", color=style.FAINT, label="truly loaded")
-belief = {"γ(loaded)": hmm.posteriors(suspected, [rolls])[0][:300, loaded]}
-charts.draw_lines(axes, range(1, 301), belief, xlabel="roll", ylabel="probability", ylim=(0, 1.3))
+belief = hmm.posteriors(suspected, [rolls])[0][:300, loaded]
+trellis.draw_spells(axes, belief, dice[:300] == 1, "γ(loaded), as learnt", "truly loaded")
+charts.label_above(axes, xlabel="roll")
 figure
 
 # %% [markdown]
@@ -272,8 +310,20 @@ they assume that the features are independent once the state is known:
 $$ b_j(x) = \prod_{d=1}^{D} \mathcal{N}(x_d \mid \mu_{jd}, \sigma^2_{jd}). $$
 
 They call this a **multi-observation HMM** (MOHMM). It is the same thing as a diagonal covariance,
-and it is the library's default. The features can still rise and fall together, through the state.
+and it is the library's default. The features can still rise and fall together, through the state. The
+first two graphs are their Fig. 3: the MOHMM has a circle for each feature, and no arrows among them. We come
+to the third below.
+"""
 
+# %%
+figure, panels = style.new_figure(1, 3, (9.4, 2.0), width_ratios=[2.6, 6.3, 4.2])
+networks.draw_network(panels[0], networks.HMM, "HMM", n_frames=2)
+networks.draw_network(panels[1], networks.MOHMM, "MOHMM, with D = 3", n_frames=2)
+networks.draw_network(panels[2], networks.MOGHMM, "MOGHMM", n_frames=2)
+figure
+
+# %% [markdown]
+r"""
 Is the simpler model worth it even when it is *wrong*? Give the door eight sensors whose noise is
 correlated, fit both kinds to one clip, and score them on another.
 """
@@ -313,12 +363,15 @@ $w_{jm}$:
 $$ b_j(x) = \sum_{m=1}^{M} w_{jm} \, \mathcal{N}(x \mid \mu_{jm}, \Sigma_{jm}). $$
 
 This is their **MOGHMM**, a mixture-of-Gaussians HMM. There are now two hidden choices at each
-frame, the state and the Gaussian within it. The chance of both is the chance of the state times
+frame: the state, and the Gaussian $m_t$ within it, as in the third graph. The chance of both is the chance of the state times
 that Gaussian's share of the state's density:
 
 $$ \gamma_t(j, m) = \gamma_t(j) \, \frac{w_{jm} \, \mathcal{N}(x_t \mid \mu_{jm}, \Sigma_{jm})}{b_j(x_t)}. $$
 
-Use that as the responsibility, and the M-step is as before. `evaluate` returns $\log b_j$ and the
+The third term of the M-step becomes
+$\sum \gamma_t(j, m) \big[ \log w_{jm} + \log \mathcal{N}(x_t \mid \mu_{jm}, \Sigma_{jm}) \big]$. So each Gaussian is fitted as
+before, with $\gamma_t(j, m)$ for its responsibility, and $w_{jm} = \sum_t \gamma_t(j, m) / \sum_t \gamma_t(j)$.
+`evaluate` returns $\log b_j$ and the
 shares. To try it, add 3 or 9 at random to each walking frame, as a swinging coat might, and train
 on from the model that we learnt above.
 """
@@ -354,29 +407,14 @@ mixture is the cheaper way to say that the two humps share their past and their 
 
 ## How it fails
 
-### Equal states stay equal
-
-It is tempting to start every state at the mean of the data, so as to favour none. Then all states
-have the same beliefs, get the same update, and stay the same for ever. EM reports that it has
-converged.
-"""
-
-# %%
-safe = Prior(pseudo_count=0.01, floor=0.01)
-twins = simple_hmm(uniform[0], uniform, means=[4, 4, 4], variances=[5, 5, 5])
-fit = em.converge(baum_welch.steps(twins, clips, safe), 0.01, 100)
-print(fit.stop_reason, "with means", fit.model.means.ravel(), f"and ℓ = {fit.log_likelihood:.0f}")
-
-# %% [markdown]
-r"""
 ### Local optima and label switching
 
-Unequal starts do better, but not all equally. Here are 24 random ones. To save time,
+EM climbs the nearest hill, here as in chapter 2. Try 24 random starts. To save time,
 `training.steps` runs `baum_welch.steps` on all of them side by side, as a *stack* of models.
 """
 
 # %%
-rng = np.random.default_rng(0)
+rng, safe = np.random.default_rng(0), Prior(pseudo_count=0.01, floor=0.01)
 starts = [
     simple_hmm(uniform[0], rng.dirichlet(np.ones(3), 3), rng.uniform(0, 10, 3), [1, 1, 1])
     for _ in range(24)
@@ -472,13 +510,72 @@ With only a floor, the model memorises its segment, and then finds ordinary unse
 Shrinkage (chapter 2) gives each Gaussian five imaginary frames with the segment's overall variance.
 It fits the training frames worse and the unseen ones far better. Even so the two columns differ, so
 **never set an alarm threshold from the frames that a model was trained on**.
+"""
 
+# %% [markdown]
+r"""
 ## Exercises
 
-Edit a cell and run it: its last line checks your function, and gives a hint if it is wrong. The
-answers are in [solutions/baum_welch.py](solutions/baum_welch.py).
+Where there is code to write, edit the cell and run it: its last line checks your function, and gives
+a hint if it is wrong. The answers are in [solutions/baum_welch.py](solutions/baum_welch.py).
 
-**1. How long does a state last?** Return the mean number of frames that the chain spends in each
+Exercises 4 to 7 build Baum-Welch from nothing, with no floor and no pseudo-count. For the E-step use your own
+functions from chapters 4 and 5, or `forward_backward`, whose result has `log_likelihood`, `smoothed` and
+`transition_counts`. The verification kit of chapter 16 checks whole rounds. Each returns the total log-likelihood
+of the model that it was *given*, and then the new model in the order of its arguments.
+"""
+
+# %% [markdown]
+r"""
+**1. On paper: one round.** The corridor of chapter 5 sees *motion, still, motion*. The E-step gives *occupied* the
+chances $\gamma$ = 0.632, 0.435 and 0.679. The expected moves from *occupied* are 0.248 to *empty* and 0.820 to
+itself. Find the new $\pi$, the new row of $A$ for *occupied*, and its new chance of motion. Why do the two moves add
+up to less than the three $\gamma$?
+
+<details><summary>Answer</summary>
+
+The clip starts occupied with chance 0.632. The row is $(0.248, \; 0.820)$ divided by its sum, so *occupied* stays
+with chance 0.77. Motion was seen at frames 1 and 3, so its chance is $(0.632 + 0.679)/(0.632 + 0.435 + 0.679)$ = 0.75.
+The last frame emits, but starts no move. To divide the moves by all three $\gamma$ is a common bug, and leaves rows
+that sum to less than 1.
+
+</details>
+"""
+
+# %% tags=["claims"]
+corridor = hmm.DiscreteHMM([0.8, 0.2], [[0.9, 0.1], [0.3, 0.7]], [[0.9, 0.1], [0.2, 0.8]]).checked()
+sights = np.array([1, 0, 1])
+hindsight = forward_backward(corridor.start, corridor.transition, corridor.log_emissions(sights))
+assert np.allclose(hindsight.smoothed[:, 1], [0.632, 0.435, 0.679], atol=5e-4)
+assert np.allclose(hindsight.transition_counts[1], [0.248, 0.820], atol=5e-4)
+after, _ = rounds_from(corridor, [sights], 1)[-1]
+quoted(after.transition[1, 1], "0.77")
+quoted(after.emission[1, 1], "0.75")
+
+# %% [markdown]
+r"""
+**2. On paper: a start that favours nobody.** It is tempting to start with $\pi$ and every row of $A$ uniform, and
+the same Gaussian in every state. Work out the first two rounds. What will `em.converge` report?
+
+<details><summary>Answer</summary>
+
+Every path is equally probable, so $\gamma_t(j) = 1/Q$ and $\xi_t(i, j) = 1/Q^2$. The M-step leaves $\pi$ and $A$
+uniform, and gives every state the mean and variance of all the frames. The states are still equal, so the second
+round changes nothing, and EM reports that it has converged. It has learnt a single Gaussian. EM can widen a
+difference between states, but cannot make one.
+
+</details>
+"""
+
+# %% tags=["claims"]
+twins = simple_hmm(uniform[0], uniform, means=[4, 4, 4], variances=[5, 5, 5])
+stuck = em.converge(baum_welch.steps(twins, clips, MAXIMUM_LIKELIHOOD), 0.01, 100)
+assert (stuck.stop_reason, stuck.n_iterations) == ("converged", 2)
+assert np.allclose(stuck.model.means, np.mean(clips))
+
+# %% [markdown]
+r"""
+**3. How long does a state last?** Return the mean number of frames that the chain spends in each
 state, per visit. What is the most *probable* length of a visit, and is that true of people at a
 card reader?
 """
@@ -494,7 +591,68 @@ checks.mean_durations(mean_durations)
 
 # %% [markdown]
 r"""
-**2. Code review.** This update of $A$ from several clips is right for one clip, and its rows always
+**4. With the states known.** `paths` and `symbols` are lists with one integer array for each clip. Count, and divide.
+Every state is left at least once.
+"""
+
+
+# %%
+def fit_by_counting(paths, symbols, n_states, n_symbols):
+    """The start (Q,), transition (Q, Q) and emission (Q, K)."""
+    raise NotImplementedError
+
+
+checks.fit_by_counting(fit_by_counting)
+
+# %% [markdown]
+r"""
+**5. With the states hidden.** Replace each count by its expectation. `symbols` is again a list of clips. When it
+passes, run it from `WEATHER` on `[DIARY]`, and compare with the tables in the strip. That model has
+zeros, so expect NumPy to warn of their logarithm, which is rightly $-\infty$.
+"""
+
+
+# %%
+def baum_welch_discrete_step(start, transition, emission, symbols):
+    """The log-likelihood, then the new start, transition and emission."""
+    raise NotImplementedError
+
+
+checks.baum_welch_discrete_step(baum_welch_discrete_step)
+
+# %% [markdown]
+r"""
+**6. The MOHMM.** Now each of the `sequences` is (T, D), and `means` and `variances` are (Q, D). This is the round
+that Xiang and Gong run. You may use `norm.logpdf`, which takes a deviation and not a variance.
+"""
+
+
+# %%
+def baum_welch_diagonal_step(start, transition, means, variances, sequences):
+    """The log-likelihood, then the new start, transition, means and variances."""
+    raise NotImplementedError
+
+
+checks.baum_welch_diagonal_step(baum_welch_diagonal_step)
+
+# %% [markdown]
+r"""
+**7. The MOGHMM.** And this is Andrade, Blunsden and Fisher's. The `weights` are (Q, M), and `means` and `variances` are
+(Q, M, D).
+"""
+
+
+# %%
+def baum_welch_mixture_step(start, transition, weights, means, variances, sequences):
+    """The log-likelihood, then the new start, transition, weights, means and variances."""
+    raise NotImplementedError
+
+
+checks.baum_welch_mixture_step(baum_welch_mixture_step)
+
+# %% [markdown]
+r"""
+**8. Code review.** This update of $A$ from several clips is right for one clip, and its rows always
 sum to 1. But with clips of different lengths the likelihood sometimes *falls*. Fix it.
 """
 
@@ -512,24 +670,21 @@ checks.reviewed_transitions(reviewed_transitions)
 
 # %% [markdown]
 r"""
-**3. Code review.** This should renumber a model's states, so that new state `k` is old state
-`order[k]`. Renumbering must not change any likelihood, and here it does.
+**9. Open: someone lingers.** People stand at a real card reader for about the same time, say 20 frames give or take
+3. Someone who stays for 60 is worth an alarm. Simulate such a door and fit three states. How surprised is the model by
+the long stay? Change the model so that it is more so, while keeping Baum-Welch as it is.
+
+<details><summary>Answer</summary>
+
+A state that lasts 20 frames on average stays with chance 0.95, so the 40 further frames cost only
+$-40 \log 0.95$, about 2 nats. That is lost in the noise of the frames themselves. One remedy is to replace the state
+by a left-to-right chain of $n$ stages, given to `start_from`. The visit's length is then a sum of $n$ waits, which
+is more sharply peaked. The stages can share one Gaussian if you pool their counts. Another is to give each state
+a distribution of durations, which makes a *semi-Markov* model and needs new recursions. Compare on unseen clips, at
+equal false alarms, with the plain baseline of timing the visits on the best path.
+
+</details>
 """
-
-
-# %%
-def reviewed_renumbering(model, order):
-    return replace(
-        model,
-        start=model.start[order],
-        transition=model.transition[order],
-        weights=model.weights[order],
-        means=model.means[order],
-        covariances=model.covariances[order],
-    )
-
-
-checks.reviewed_renumbering(reviewed_renumbering)
 
 # %% [markdown]
 r"""
@@ -545,5 +700,6 @@ which. Chapter 7 sorts them out.
 
 **Sources.** Rabiner's tutorial (1989) gives the re-estimation formulas. The MOHMM is in Xiang and
 Gong's section IV-A and Fig. 3, and the MOGHMM in Andrade, Blunsden and Fisher's section 3.3. The
-casino is from chapter 3 of Durbin, Eddy, Krogh and Mitchison's *Biological Sequence Analysis* (1998).
+casino is from chapter 3 of Durbin, Eddy, Krogh and Mitchison's *Biological Sequence Analysis* (1998),
+and the ice creams from Eisner's "An interactive spreadsheet for teaching the forward-backward algorithm" (2002).
 """

@@ -88,9 +88,10 @@ Everything in EM's M-step was an average, so everything can become a running ave
 3. **Mean and variance.** Only the matched component changes. It holds the share $w$ of a memory of
    $1/\alpha$ frames, which is $w/\alpha$ values. So its own "$1/t$" is $\rho = \alpha/w$:
    $$ \sigma^2 \leftarrow \sigma^2 + \rho \, \big( (x - \mu)^2 - \sigma^2 \big), \qquad \mu \leftarrow \mu + \rho \, (x - \mu). $$
-   A floor keeps the variance from collapsing, as in chapter 2.
-4. **Something new.** If nothing matches, the last component is replaced by one centred on $x$, with a wide
-   variance and the small weight $\alpha$. The weights are rescaled to sum to 1.
+   Both use the old $\mu$, and $\rho$ uses the new $w$. A floor of 49 keeps the variance from collapsing, as in
+   chapter 2.
+4. **Something new.** If nothing matches, the last component is replaced by one centred on $x$, with the wide
+   variance 225 and the small weight $\alpha$. The weights are rescaled to sum to 1.
 5. **Rank.** Sort the components by $w/\sigma$. The scene is what is seen *often* and varies *little*.
 
 Which components are the scene? Take them in order of rank until their weights add up to more than a
@@ -240,7 +241,10 @@ for t, x in enumerate(samples[1:], start=2):
 for kind, (weight, mean, _) in enumerate(sorted(components(model), key=lambda row: row[1])):
     share, plain = np.mean(kinds == kind), samples[kinds == kind].mean()
     print(f"w {weight:.3f}, μ {mean:6.2f}    share {share:.3f}, plain mean {plain:6.2f}")
-    assert np.allclose([weight, mean], [share, plain])
+
+# %% tags=["claims"]
+for kind, row in enumerate(sorted(components(model), key=lambda row: row[1])):
+    assert np.allclose(row[:2], [np.mean(kinds == kind), samples[kinds == kind].mean()])
 
 # %% [markdown]
 r"""
@@ -429,7 +433,7 @@ $\sigma = 15$ it is at most 0.027, so at $\alpha = 0.001$ a mean would need some
 follow a change. All of the library's settings use $\alpha/w$.
 """
 
-# %%
+# %% tags=["claims"]
 quoted(norm.pdf(0, scale=15), "0.027")
 quoted(round(1 / (0.001 * norm.pdf(0, scale=15)), -3), "38,000")
 
@@ -460,10 +464,46 @@ figure
 r"""
 ## Exercises
 
-Edit a cell and run it: its last line checks your function, and gives a hint if it is wrong. The
-answers are in [solutions/background_model.py](solutions/background_model.py).
+Where there is code to write, edit the cell and run it: its last line checks your function, and gives
+a hint if it is wrong. The answers are in [solutions/background_model.py](solutions/background_model.py).
 
-**1. How long may someone stand still?** A pixel has one component, of weight 1. Then a new value
+Exercises 3 to 6 build the model from nothing, for grey pictures, and each may call the ones before it. Work from the
+five rules, with $T = 0.5$. The last two are checked by the verification kit of chapter 16.
+"""
+
+# %% [markdown]
+r"""
+**1. On paper: one more value.** A pixel has the components $(w, \mu, \sigma^2)$ = (0.6, 100, 64), (0.3, 130, 100) and
+(0.1, 30, 225), and $\alpha = 0.1$. The value 118 arrives. Which component matches, and is the value foreground? What is
+the model afterwards? Answer again for 122.
+
+<details><summary>Answer</summary>
+
+The first component reaches $2.5 \times 8 = 20$ either side of 100. So 118 matches it, although the second is nearer, and is
+background. The weights become 0.64, 0.27 and 0.09. Then $\rho = 0.1/0.64$, the mean becomes 102.8, and the variance
+$64 + \rho \, (18^2 - 64)$ = 104.6.
+
+122 is out of the first's reach, and matches the second. The weight ahead of that, 0.6, is more than $T$, so the value is
+foreground. The weights become 0.54, 0.37 and 0.09. The second's mean becomes 127.8 and its variance 90.3. Neither value
+changes the order.
+
+</details>
+"""
+
+# %% tags=["claims"]
+rows = np.array([[0.6, 0.3, 0.1], [100, 130, 30], [64, 100, 225]])[..., None, None]
+pixel = background.PixelMixture(rows[0], rows[1][:, None], rows[2], SETTINGS)
+assert [background.foreground(pixel, as_image(x)).item() for x in (118, 122)] == [False, True]
+near, far = (components(background.update(pixel, as_image(x), 0.1)) for x in (118, 122))
+assert np.allclose([near[:, 0], far[:, 0]], [[0.64, 0.27, 0.09], [0.54, 0.37, 0.09]])
+quoted(near[0, 1], "102.8")
+quoted(near[0, 2], "104.6")
+quoted(far[1, 1], "127.8")
+quoted(far[1, 2], "90.3")
+
+# %% [markdown]
+r"""
+**2. How long may someone stand still?** A pixel has one component, of weight 1. Then a new value
 comes and stays. After how many updates has the old weight fallen to `share` or below, so that the
 newcomer is certainly background? What is that in seconds, for $\alpha = 0.001$ at 25 frames a
 second?
@@ -479,7 +519,65 @@ checks.frames_until_background(frames_until_background)
 
 # %% [markdown]
 r"""
-**2. Code review.** This is the match test for one Gaussian at each pixel. The frame and the mean
+**3. The match.** For one pixel, return the index of the component that `x` matches, or −1 if there is none. A
+component of weight 0 is not in use, and matches nothing.
+"""
+
+
+# %%
+def matching_component(weights, means, variances, x):
+    """From three (K,) arrays and a number, an index or -1."""
+    raise NotImplementedError
+
+
+checks.matching_component(matching_component)
+
+# %% [markdown]
+r"""
+**4. The scene.** Say which of one pixel's components are background, if $T$ is `share`.
+"""
+
+
+# %%
+def background_components(weights, share):
+    """From (K,) weights in order of rank, (K,) booleans."""
+    raise NotImplementedError
+
+
+checks.background_components(background_components)
+
+# %% [markdown]
+r"""
+**5. One pixel.** Judge the value `x`, and then learn from it by all five rules. Use `if` as freely as you like.
+"""
+
+
+# %%
+def pixel_step(weights, means, variances, x, rate):
+    """Whether x is foreground, then the new (K,) weights, means and variances."""
+    raise NotImplementedError
+
+
+checks.pixel_step(pixel_step)
+
+# %% [markdown]
+r"""
+**6. Every pixel at once.** Do the same for an (H, W) picture, leaving the arguments unchanged. A loop over
+`pixel_step` will pass. Time it on 160 × 120 pixels, and then replace each `if` by a mask.
+"""
+
+
+# %%
+def background_step(weights, means, variances, image, rate):
+    """The (H, W) foreground, then the new (K, H, W) weights, means and variances."""
+    raise NotImplementedError
+
+
+checks.background_step(background_step)
+
+# %% [markdown]
+r"""
+**7. Code review.** This is the match test for one Gaussian at each pixel. The frame and the mean
 are `uint8` pictures, as a video reader gives them. It has two bugs: one flags far too little, and
 one is about the type.
 """
@@ -495,18 +593,19 @@ checks.reviewed_foreground(reviewed_foreground)
 
 # %% [markdown]
 r"""
-**3. Code review.** This should mark the background components of one pixel, given their weights in
-order of rank. With it, a pixel that has only ever seen one value is foreground for ever.
+**8. Open: shadows.** A walker's shadow is foreground, and joins their blob. In colour footage, what tells a shadow from
+a dark coat? Propose a rule that uses the model's scene, and say how you would find out whether it helps.
+
+<details><summary>Answer</summary>
+
+A shadow multiplies the three channels of the scene by about the same factor, somewhat below 1, and keeps the floor's
+pattern. So project the pixel's colour on the background's mean, and call it shadow if it is moderately shorter and
+points the same way. A grey coat on a grey floor passes that test too; comparing the texture of a small patch can
+catch it. Count both kinds of error against labelled masks, the shadows kept and the people lost, on scenes that you
+did not tune on. Then ask whether the detector gains: a shadow that is there in all the normal footage may do no harm.
+
+</details>
 """
-
-
-# %%
-def reviewed_is_background(weights, share):
-    """(K,) weights to (K,) booleans."""
-    return np.cumsum(weights) <= share
-
-
-checks.reviewed_is_background(reviewed_is_background)
 
 # %% [markdown]
 r"""

@@ -119,7 +119,7 @@ figure, (left, right) = style.new_figure(1, 2, (8, 2.5))
 charges = {"square": r**2 / 2, "Lorentzian, σ = 1": lorentzian(r, 1)}
 charts.draw_lines(left, r, charges, xlabel="error, r", ylabel="charge, ρ", ylim=(0, 10))
 weights = {"square": np.ones_like(r), "Lorentzian, σ = 1": optical_flow.lorentzian_weight(r, 1)}
-charts.draw_lines(right, r, weights, xlabel="error, r", ylabel="weight")
+charts.draw_lines(right, r, weights, xlabel="error, r", ylabel="weight", ylim=(0, 1.4))
 
 quoted(lorentzian(8, 1), "3.5")
 quoted(8 * lorentzian(1, 1), "3.2")
@@ -204,7 +204,10 @@ equations = optical_flow.reweighted_equations(two_pixels, still, Penalty(1e6, 1e
 for sweeps in (1, 2, 3):
     red, black = optical_flow.relax(equations, still, sweeps, omega=1.0)[0, 0]
     print(f"sweep {sweeps}: u = {red:.4f} and {black:.4f}")
-    assert np.allclose([red, black], 0.5 - 0.5 / 2**sweeps)
+
+# %% tags=["claims"]
+for n in (1, 2, 3):
+    assert np.allclose(optical_flow.relax(equations, still, n, omega=1.0)[0, 0], 0.5 - 0.5 / 2**n)
 
 # %% [markdown]
 r"""
@@ -423,13 +426,14 @@ figure, panels = style.new_figure(1, 3, (10, 2.7))
 pictures.draw_picture(panels[0], frames[3], "a crowd from above")
 pictures.draw_flow(panels[1], exact, 1.5, "true block medians")
 figure.colorbar(pictures.draw_flow(panels[2], estimated, 1.5, "estimated"), label="px/frame")
+figure
 
+# %% tags=["claims"]
 on_people = exact.any(axis=-1)
 assert abs(estimated[on_people, 0].mean() / exact[on_people, 0].mean() - 1) < 0.1
 assert estimated[~on_people, 0].mean() > exact[on_people, 0].mean() / 2
 assert estimated.shape == (36, 48, 2)
 assert endpoint_error(estimated[on_people], exact[on_people]) < 0.3
-figure
 
 # %% [markdown]
 r"""
@@ -450,13 +454,15 @@ asking the neighbours adds nothing.
 y, x = np.indices((72, 96))
 stripes = [0.5 + 0.3 * np.sin((x - shift + y) / 3) for shift in (0, 1)]
 flow = estimate_flow(*stripes)
-u, v = np.median(flow, axis=(0, 1))
 
 figure, panels = style.new_figure(1, 2, (5.5, 2.1))
 pictures.draw_picture(panels[0], 255 * stripes[0], "stripes that move right")
 pictures.draw_flow(panels[1], flow, 1.2, "estimated")
-assert abs(u + v - 1) < 0.05 and v > 0.15
 figure
+
+# %% tags=["claims"]
+u, v = np.median(flow, axis=(0, 1))
+assert abs(u + v - 1) < 0.05 and v > 0.15
 
 # %% [markdown]
 r"""
@@ -507,9 +513,9 @@ raw = replace(ACCURATE, shading_removed=0.0)
 figure, panels = style.new_figure(1, 2, (5.5, 2.3))
 for axes, name, settings in zip(panels, ("brightness", "texture"), (raw, ACCURATE), strict=True):
     flow = estimate_flow(first, dimmed, settings)
-    error = endpoint_error(flow, truth)
-    pictures.draw_flow(axes, flow, 6, f"matching {name}\nerror {error:.2f} px")
-    assert error > 2 if settings is raw else error < 1.2 * errors["everything"]
+    errors[name] = endpoint_error(flow, truth)
+    pictures.draw_flow(axes, flow, 6, f"matching {name}\nerror {errors[name]:.2f} px")
+assert errors["brightness"] > 2 and errors["texture"] < 1.2 * errors["everything"]
 figure
 
 # %% [markdown]
@@ -547,13 +553,54 @@ r"""
 Each panel is the second frame minus the first. Stabilisation finds the slip to within a tenth of a
 pixel, and leaves little but the disc and the noise. Like the tangent that it rests on, it is good
 for about a pixel.
+"""
 
+# %% [markdown]
+r"""
 ## Exercises
 
-Edit a cell and run it: its last line checks your function, and gives a hint if it is wrong. The
-answers are in [solutions/optical_flow.py](solutions/optical_flow.py).
+Where there is code to write, edit the cell and run it: its last line checks your function, and gives
+a hint if it is wrong. The answers are in [solutions/optical_flow.py](solutions/optical_flow.py).
 
-**1. One vector for a whole patch.** Suppose that $N$ pixels all move alike. Return the $(u, v)$
+Exercises 3 to 7 build a small estimator of your own, from one patch to a whole picture.
+"""
+
+# %% [markdown]
+r"""
+**1. On paper: what one pixel knows.** A pixel has $I_x = 3$, $I_y = 4$ and $I_t = -10$. Draw all the flows that it allows.
+Which is the slowest? A neighbour that moves alike has $(6, \, 8, \, -20)$, and another has $(4, \, -3, \, -5)$. What does each add?
+
+<details><summary>Answer</summary>
+
+The flows lie on the line $3u + 4v = 10$. Its nearest point to the origin lies along the gradient, at
+$-I_t \, (I_x, I_y) / (I_x^2 + I_y^2) = (1.2, \, 1.6)$, and is called the *normal flow*. The first neighbour gives the same line, and adds
+nothing. The second gives $4u - 3v = 5$, which crosses it at $(2, \, 1)$. It takes a corner, not a stronger edge.
+
+</details>
+"""
+
+# %% tags=["claims"]
+assert np.allclose(np.linalg.lstsq([[3, 4], [6, 8]], [10, 20])[0], [1.2, 1.6])
+assert np.allclose(np.linalg.solve([[3, 4], [4, -3]], [10, 5]), [2, 1])
+
+# %% [markdown]
+r"""
+**2. On paper: why reweighting works.** Let $a$ be the Lorentzian's weight at the present error $r_0$. Show that
+$\rho(r) \le \rho(r_0) + \frac{a}{2} (r^2 - r_0^2)$ for every $r$. Why does it follow that a round cannot raise the energy?
+
+<details><summary>Answer</summary>
+
+As a function of $z = r^2$, the charge $\sigma^2 \log(1 + z/2\sigma^2)$ curves downwards, so it lies below its tangent at $z_0 = r_0^2$.
+The tangent's slope is $\frac{1}{2} / (1 + z_0/2\sigma^2) = a/2$, which gives the inequality. Add it up over all the terms: the frozen
+problem, plus a constant, is nowhere below the energy, and equals it at the present flow. Whatever lowers the frozen problem
+therefore lowers the energy at least as much, and it need not be solved exactly. This is the bound of chapter 2, upside down.
+
+</details>
+"""
+
+# %% [markdown]
+r"""
+**3. One vector for a whole patch.** Suppose that $N$ pixels all move alike. Return the $(u, v)$
 that minimises the sum of their squared constraints. This is Lucas and Kanade's method. If several
 vectors tie, as on stripes, return the shortest.
 """
@@ -569,22 +616,37 @@ checks.patch_flow(patch_flow)
 
 # %% [markdown]
 r"""
-**2. Code review.** This carries a flow from one level of the pyramid to the next finer one. With
-it, slow motions still come out right in the end, and fast ones come out too slow. Why both?
+**4. A patch with an intruder.** Now a few of the pixels belong to something else. Minimise the sum of Lorentzians of
+scale `sigma`, by starting from your last answer and reweighting 50 times.
 """
 
 
 # %%
-def reviewed_enlargement(flow):
-    """(2, h, w) to (2, 2h, 2w), by repeating each vector."""
-    return flow.repeat(2, axis=1).repeat(2, axis=2)
+def robust_patch_flow(slope_x, slope_y, change, sigma):
+    """Three (N,) arrays and a number, to (u, v)."""
+    raise NotImplementedError
 
 
-checks.reviewed_enlargement(reviewed_enlargement)
+checks.robust_patch_flow(robust_patch_flow)
 
 # %% [markdown]
 r"""
-**3. Code review.** This warp, for a flow in whole pixels, should drag the second frame back onto
+**5. Ask the neighbours.** Return the flow of one pixel that minimises the energy while its neighbours are held still. Take
+squares for the charges, $\rho = r^2/2$, and $\mu = 0$. Sweeping this over a picture is Horn and Schunck's method.
+"""
+
+
+# %%
+def relax_pixel(gradient, change, neighbours, smoothness):
+    """From (I_x, I_y), I_t, the neighbours' (n, 2) flows and λ, the pixel's (u, v)."""
+    raise NotImplementedError
+
+
+checks.relax_pixel(relax_pixel)
+
+# %% [markdown]
+r"""
+**6. Code review.** This warp, for a flow in whole pixels, should drag the second frame back onto
 the first. It passed a test in which the picture moved by $(1, -1)$. It has two bugs, which that
 test let cancel.
 """
@@ -598,6 +660,38 @@ def reviewed_warp(second, u, v):
 
 
 checks.reviewed_warp(reviewed_warp)
+
+# %% [markdown]
+r"""
+**7. A whole estimator.** Find the flow between two smooth pictures, for motions of up to 3 pixels. One way is to solve
+exercise 3 in a window round every pixel, warp, and repeat. `gaussian_filter` and `map_coordinates` from `scipy.ndimage` will do the
+sums and the warp. The verification kit of chapter 16 accepts any method whose mean endpoint error is within 0.25 pixels.
+"""
+
+
+# %%
+def dense_flow(first, second):
+    """Two (H, W) pictures, from 0 to 1, to the (H, W, 2) flow as (u, v)."""
+    raise NotImplementedError
+
+
+checks.dense_flow(dense_flow)
+
+# %% [markdown]
+r"""
+**8. Open: when to believe a vector.** Real footage has no true flow to compare with. Invent a measure of confidence for each
+vector that needs only the two frames. Try it on the disc, on the stripes, and on the disc that is too fast.
+
+<details><summary>Answer</summary>
+
+There are at least three candidates, and they fail differently. What the warp leaves unexplained finds occlusion, but is small on
+stripes and plain ground, where any flow fits. The smaller eigenvalue of the window's $\sum \nabla I \, \nabla I^\top$ finds just those
+places, but knows nothing of the estimate. Following the flow forwards, and then the flow of the swapped frames back, should return
+to the start; that catches occlusion and many wild vectors, at twice the cost. To judge a measure where the truth is known, drop the
+least trusted vectors first, and plot the error of the rest. Compare with dropping them at random, and in the order of their true error.
+
+</details>
+"""
 
 # %% [markdown]
 r"""

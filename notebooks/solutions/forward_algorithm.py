@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refimpl.learning.forward_backward import forward
+from refimpl.learning import forward_backward as fb
 
 
 def belief_after_gap(filtered, transition, n_frames):
@@ -14,10 +14,38 @@ def belief_after_gap(filtered, transition, n_frames):
     return filtered @ np.linalg.matrix_power(transition, n_frames)
 
 
-def most_surprising_frame(start, transition, likelihoods):
-    """The frame of least evidence."""
-    _, c = forward(start, transition, likelihoods)
-    return np.argmin(c)
+def hmm_alpha(start, transition, log_emissions):
+    """The sum over i is a product with the row vector on the left. Frame 0 follows no move."""
+    b = np.exp(log_emissions)
+    alpha = [start * b[0]]
+    for t in range(1, len(b)):
+        alpha.append(alpha[-1] @ transition * b[t])
+    return np.array(alpha)
+
+
+def hmm_filter(start, transition, log_emissions):
+    """Normalising inside the loop keeps every number near 1."""
+    predicted, filtered = start, []
+    for likelihood in np.exp(log_emissions):
+        joint = predicted * likelihood
+        filtered.append(joint / joint.sum())
+        predicted = filtered[-1] @ transition
+    return np.array(filtered)
+
+
+def hmm_log_likelihood(start, transition, log_emissions):
+    """Each evidence is a prediction times a frame's likelihoods. Add their logarithms."""
+    filtered = hmm_filter(start, transition, log_emissions)
+    predicted = np.vstack([start, filtered[:-1] @ transition])
+    return np.log((predicted * np.exp(log_emissions)).sum(axis=1)).sum()
+
+
+def sturdy_log_likelihood(start, transition, log_emissions):
+    """The unscaled recursion in logarithms. Nothing is divided, so 0 / 0 cannot arise."""
+    log_alpha, log_transition = fb.log(start) + log_emissions[0], fb.log(transition)
+    for frame in log_emissions[1:]:
+        log_alpha = np.logaddexp.reduce(log_alpha[:, None] + log_transition, axis=0) + frame
+    return np.logaddexp.reduce(log_alpha)
 
 
 def reviewed_log_likelihood(start, transition, likelihoods):

@@ -24,6 +24,13 @@ def label(axes: Axes, title: str = "", **settings: Any) -> None:
         axes.legend(fontsize=8, framealpha=0.85, edgecolor="none")
 
 
+def label_above(axes: Axes, **settings: Any) -> None:
+    """As `label`, for full axes: the legend is a row above them, in place of a title."""
+    axes.set(**settings)
+    n_names = len(axes.get_legend_handles_labels()[0])
+    axes.legend(fontsize=8, frameon=False, ncols=n_names, loc="lower left", bbox_to_anchor=(0, 1))
+
+
 def draw_lines(axes: Axes, x: ArrayLike, lines: Mapping[str, ArrayLike], **labels: Any) -> None:
     """A line for each name. A lone line may be named "", and then has no legend."""
     for (name, y), dashes in zip(lines.items(), cycle(DASHES)):
@@ -55,12 +62,14 @@ def draw_bars(
     label(axes, **labels)
 
 
-def draw_probabilities(axes: Axes, table: Array, names: Sequence[str], **labels: Any) -> None:
-    """A square table of probabilities, shaded, with each value written in its cell."""
+def draw_probabilities(
+    axes: Axes, table: Array, names: Sequence[str], columns: Sequence[str] = (), **labels: Any
+) -> None:
+    """A shaded table of probabilities. The rows' `names` serve the `columns` too, unless given."""
     axes.imshow(table, cmap="Blues", vmin=0, vmax=1)
     for (row, column), value in np.ndenumerate(table):
         ink = "white" if value > 0.5 else style.INK
         axes.text(column, row, f"{value:.2f}", ha="center", va="center", color=ink, fontsize=9)
-    axes.set_xticks(range(len(names)), names)
+    axes.set_xticks(range(table.shape[1]), columns or names)
     axes.set_yticks(range(len(names)), names)
     label(axes, **labels)

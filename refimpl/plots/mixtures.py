@@ -1,10 +1,11 @@
-"""Points in a plane, and the centres or Gaussians that are fitted to them."""
+"""Points in a plane, the centres or Gaussians that are fitted to them, and the bound of EM."""
 
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
+from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array, Indices
 from refimpl.learning.gmm import GMM
@@ -43,3 +44,17 @@ def draw_gaussians(axes: Axes, model: GMM) -> None:
     for k, (mean, covariance) in enumerate(zip(model.means, model.covariances, strict=True)):
         axes.plot(*ellipse(mean, covariance).T, color=style.colour(k), linewidth=1.5)
     draw_centres(axes, model.means)
+
+
+def draw_gap(
+    axes: Axes, x: Array, likelihoods: Array, bounds: ArrayLike, now: tuple[float, float, float]
+) -> None:
+    """The log-likelihood and its lower bound over a parameter `x`, with the gap between shaded.
+
+    `now` holds the present parameter, and the bound and the gap there, drawn as a dot and a bar.
+    """
+    charts.draw_lines(axes, x, {"ℓ": likelihoods, "bound, F": bounds})
+    axes.fill_between(x, bounds, likelihoods, color=style.FAINT, label="gap, KL")
+    parameter, bound, gap = now
+    axes.vlines(parameter, bound, bound + gap, color=style.INK, linewidth=3, zorder=3)
+    axes.plot(parameter, bound, "o", color=style.INK, markersize=5)

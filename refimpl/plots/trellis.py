@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
-from refimpl.arrays import Array, Indices
+from refimpl.arrays import Array, Indices, Mask
 from refimpl.plots import charts, style
 
 
@@ -55,6 +55,14 @@ def draw_beliefs(axes: Axes, beliefs: Array, **labels: Any) -> None:
     colours = [style.colour(state) for state in range(beliefs.shape[1])]
     axes.stackplot(edges, np.vstack([beliefs, beliefs[-1]]).T, step="post", colors=colours, lw=0)
     charts.label(axes, **{"xlim": (edges[0], edges[-1]), "ylim": (0, 1), **labels})
+
+
+def draw_spells(axes: Axes, belief: Array, spells: Mask, name: str, spells_name: str) -> None:
+    """The (T,) probability of one state, over a shading of the frames that `spells` marks."""
+    frames = np.arange(1, len(belief) + 1)
+    axes.fill_between(frames, spells, step="mid", color=style.FAINT, label=spells_name)
+    axes.plot(frames, belief, label=name)
+    axes.set(xlim=(0, len(belief) + 1), ylabel="probability")
 
 
 def draw_paths(axes: Axes, paths: Mapping[str, Indices], **labels: Any) -> None:

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from refimpl.course.exercises import exercise, expect
-from refimpl.learning import bic
+from refimpl.course.exercises import exercise, expect, verified
+from refimpl.learning import gmm
+
+gmm_bic = verified("gmm_bic")
 
 
 @exercise
@@ -21,14 +23,37 @@ def shared_covariance_parameters(attempt):
 @exercise
 def points_needed(attempt):
     hint = "The gain is N × gain, and the price is n_parameters / 2 × log N. Try N = 3, 4, ..."
-    mistakes = {"At that N the gain is still just short of the price.": 150}
+    mistakes = {
+        "At that N the gain is still just short of the price.": 150,
+        "That charges log N for each parameter. On this chapter's scale it is half of that.": 352,
+        "At N = 1 the price is 0, which means nothing. Count from N = 3.": 1,
+    }
     expect(attempt(0.1, 6), 151, hint, mistakes)
     expect(attempt(5.0, 6), 3, hint)
 
 
 @exercise
-def reviewed_bic(attempt):
-    hint = "Even with one feature it is off. What is the price of one parameter on this scale?"
-    expect(attempt(-50.0, 2, np.zeros((30, 1))), bic.bic(-50, 5, 30), hint)
-    hint = "One feature is right now. How many entries of a 3 × 3 covariance are free?"
-    expect(attempt(-50.0, 2, np.zeros((30, 3))), bic.bic(-50, 19, 30), hint)
+def cross_validate(attempt):
+    points = np.random.default_rng(0).normal(size=(41, 2))
+    points[:20] += 30
+
+    def scores(heaps, n_components):
+        fits = (gmm.fit(np.delete(points, heap, axis=0), n_components) for heap in heaps)
+        pairs = zip(fits, heaps, strict=True)
+        return [gmm.log_likelihood(fit.model, points[heap]) for fit, heap in pairs]
+
+    hint = "Fit to all the heaps but one, score that one, and average over every point."
+    for k, n_folds in (1, 4), (2, 3):
+        dealt = scores([np.arange(first, 41, n_folds) for first in range(n_folds)], k)
+        cut = scores(np.array_split(np.arange(41), n_folds), k)
+        by_heap = np.mean([each.mean() for each in dealt])
+        seen = gmm.fit(points, k).log_likelihood / 41
+        mistakes = {
+            "That is the total. Divide by the number of points.": np.hstack(dealt).sum(),
+            "The heaps differ in size. Average over the points, not over the heaps.": by_heap,
+            "Those heaps are runs of neighbours. Deal the points like cards.": np.hstack(
+                cut
+            ).mean(),
+            "That model was fitted to the points that it scores.": seen,
+        }
+        expect(attempt(points, k, n_folds), np.hstack(dealt).mean(), hint, mistakes, 1e-5)
