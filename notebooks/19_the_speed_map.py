@@ -120,8 +120,8 @@ quoted(np.average(speeds, weights=speeds**5), "0.98")
 # %% [markdown]
 r"""
 Both sums simply grow, so any amount of footage can be learnt in one pass. They can also be shared.
-Where one person walked in training another may walk beside them, so both sums are blurred over about
-three cells before they are divided. Two gaps remain. A *direction* that nobody took would have only
+Where one person walked in training another may walk beside them, so both sums are blurred over a
+few cells before they are divided. Two gaps remain. A *direction* that nobody took would have only
 noise for its $U$, so it gets 0.4 of the place's speed over all directions. A *place* where hardly
 anything was seen gets the whole picture's speed. That is the whole of learning.
 """

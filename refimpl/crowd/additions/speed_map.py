@@ -72,7 +72,9 @@ class SpeedRecipe:
 
     seconds: float = 0.4  # over which the flow is averaged: about one step of a walker
     power: int = 5  # of the weights; at half speed a frame counts for a thirty-second
-    pooling: float = 3.0  # cells; where one person walked in training, another may walk beside
+    # σ of the blur, in cells down and across. Where one person walked in training, another may walk
+    # beside. It is wider across, since the places in one row are about equally far from the camera.
+    pooling: tuple[float, float] = (3.0, 5.0)
     least: float = 0.4  # of a place's speed over all directions: the floor for each direction
     prior: float = 1e-4  # a place with this share of the mean weight is trusted by half
 
