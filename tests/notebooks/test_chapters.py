@@ -10,11 +10,13 @@ import pytest
 
 from book.building import chapters
 from refimpl.course.exercises import exercise
+from refimpl.verify.operations import OPERATIONS
 
 FOLDER = Path(__file__).parents[2] / "notebooks"
 CHAPTERS = chapters(FOLDER)
 # The package, its dependencies, and what every notebook's kernel has.
 INSTALLED = {"refimpl", "synthetic", "numpy", "scipy", "matplotlib", "imageio", "PIL", "IPython"}
+WEEKS = re.findall(r"^\| \d.*", (FOLDER / "lecturers.md").read_text("utf-8"), re.MULTILINE)
 each_chapter = pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
 
 
@@ -82,3 +84,15 @@ def test_it_needs_only_the_installed_package(chapter):
 @each_chapter
 def test_the_contents_list_it(chapter):
     assert f"({chapter.stem}.ipynb)" in (FOLDER / "README.md").read_text(encoding="utf-8")
+
+
+@each_chapter
+def test_the_term_has_a_week_for_it(chapter):
+    assert any(f"({chapter.stem}.ipynb)" in week for week in WEEKS)
+
+
+def test_each_week_marks_functions_that_its_chapters_set():
+    for week in WEEKS:
+        names = re.findall(r"\((\w+)\.ipynb\)", week)
+        known = {name for each in names for name in exercises(FOLDER / f"{each}.py")}
+        assert set(re.findall(r"\w+", week.split("|")[-2])) <= known & set(OPERATIONS)
