@@ -1,7 +1,5 @@
 """Solutions for chapter 9."""
 
-import math
-
 import numpy as np
 
 
@@ -10,7 +8,7 @@ def frames_until_background(rate, share):
 
     A newcomer that is narrower than the old component outranks it, and gets there sooner.
     """
-    return math.ceil(math.log(share) / math.log(1 - rate))
+    return np.ceil(np.log(share) / np.log(1 - rate))
 
 
 def matching_component(weights, means, variances, x):

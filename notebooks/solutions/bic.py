@@ -1,7 +1,5 @@
 """Solutions for chapter 3."""
 
-from itertools import count
-
 import numpy as np
 
 from refimpl.learning import gmm
@@ -14,7 +12,10 @@ def shared_covariance_parameters(n_components, n_features):
 
 def points_needed(gain, n_parameters):
     """The gain grows as N and the price as log N, so any real gain wins in the end."""
-    return next(n for n in count(3) if n * gain > n_parameters / 2 * np.log(n))
+    n = 3
+    while n * gain <= n_parameters / 2 * np.log(n):
+        n += 1
+    return n
 
 
 def gmm_bic(weights, means, covariances, points):

@@ -47,7 +47,7 @@ EDITS = {
     ],
     "bic": [
         ("points_needed", "n_parameters / 2", "n_parameters", "half of that"),
-        ("points_needed", "count(3)", "count(1)", "Count from"),
+        ("points_needed", "n = 3", "n = 1", "Count from"),
         ("gmm_bic", "each - 1", "each", "weights"),
         ("cross_validate", "total / len(points)", "total", "the total"),
         ("cross_validate", "points[heaps != heap]", "points", "fitted to the points"),
@@ -124,9 +124,9 @@ EDITS = {
         ("baum_welch_mixture_step", "np.log(weights) + densities", "densities", "weights"),
     ],
     "background_model": [
-        ("frames_until_background", "math.ceil", "math.floor", "other way"),
-        ("frames_until_background", "math.ceil", "np.ceil", RIGHT),
-        ("frames_until_background", "math.log(share)", "math.log(1 - share)", "old weight"),
+        ("frames_until_background", "np.ceil", "np.floor", "other way"),
+        ("frames_until_background", "np.ceil", "1 + int", RIGHT),
+        ("frames_until_background", "log(share)", "log(1 - share)", "old weight"),
         ("matching_component", "(weights > 0) & ", "", "not in use"),
         ("matching_component", "np.sqrt(variances)", "variances", "deviations"),
         ("matching_component", "np.abs(x - means)", "x - means", "below its mean"),
