@@ -9,36 +9,11 @@ from hmmlearn.hmm import CategoricalHMM
 from hypothesis import given
 from numpy.testing import assert_allclose
 
+from refimpl.course.textbook import CASINO, DIARY, ROLLS, WEATHER, symbols
 from refimpl.learning import baum_welch, hmm
 from refimpl.learning.hmm import DiscreteHMM
 from refimpl.learning.prior import MAXIMUM_LIKELIHOOD, Prior
 from tests.learning.examples import STAMP, random_chain, seeds
-
-# Durbin, Eddy, Krogh and Mitchison (1998), section 3.2: a fair die and a loaded one, and Fig. 3.5.
-CASINO = DiscreteHMM(
-    np.array([0.5, 0.5]),
-    np.array([[0.95, 0.05], [0.1, 0.9]]),
-    np.array([6 * [1 / 6], 5 * [0.1] + [0.5]]),
-)
-ROLLS = (
-    "315116246446644245311321631164152133625144543631656626566666"
-    "651166453132651245636664631636663162326455236266666625151631"
-    "222555441666566563564324364131513465146353411126414626253356"
-    "366163666466232534413661661163252562462255265252266435353336"
-    "233121625364414432335163243633665562466662632666612355245242"
-)
-
-# Eisner (2002): cold and hot days, and 1 to 3 ice creams. His stop is a third state and a symbol.
-WEATHER = DiscreteHMM(
-    np.array([0.5, 0.5, 0]),
-    np.array([[0.8, 0.1, 0.1], [0.1, 0.8, 0.1], [0, 0, 1]]),
-    np.array([[0.7, 0.2, 0.1, 0], [0.1, 0.2, 0.7, 0], [0, 0, 0, 1]]),
-)
-DIARY = "233232322313311121113121112332322" + "4"
-
-
-def symbols(digits):
-    return np.array([int(digit) - 1 for digit in digits])
 
 
 def random_model(rng):
@@ -46,7 +21,7 @@ def random_model(rng):
 
 
 def test_the_dishonest_casino_s_best_path():
-    [path] = hmm.decode(CASINO, [symbols(ROLLS)])
+    [path] = hmm.decode(CASINO, [ROLLS])
     runs = np.flatnonzero(np.diff(path)).reshape(-1, 2) + np.array([2, 1])  # rolls count from 1
     assert runs.tolist() == [[49, 66], [79, 112], [180, 192], [271, 289]]
 
@@ -63,7 +38,7 @@ def test_the_dishonest_casino_is_learnt_from_its_rolls():
 
 
 def test_eisner_s_ice_creams():
-    diary = [symbols(DIARY)]
+    diary = [DIARY]
     assert np.exp(hmm.log_likelihood(WEATHER, diary)[0]) == pytest.approx(9.13e-19, abs=5e-22)
     assert_allclose(hmm.posteriors(WEATHER, diary)[0][:2, 1], [0.871, 0.977], atol=5e-4)
     options = {"start_from": WEATHER, "prior": MAXIMUM_LIKELIHOOD, "max_iterations": 1}
