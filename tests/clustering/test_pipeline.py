@@ -6,7 +6,7 @@ import pytest
 from refimpl.clustering import DEFAULT, PUBLISHED, cluster_sequences, pipeline
 from refimpl.clustering.additions.modelling import Modelling
 from refimpl.clustering.agreement import accuracy, adjusted_rand_index, contingency
-from synthetic.sequences import Setting, draw
+from synthetic.sequences import SETTINGS, Setting, draw
 from tests.clustering.graphs import levels, two_states
 
 PRESETS = pytest.mark.parametrize("settings", [DEFAULT, PUBLISHED], ids=["default", "published"])
@@ -68,6 +68,11 @@ def test_a_source_is_not_split_by_the_states_that_its_sequences_visited(sizes):
     result = cluster_sequences(sequences, 2)
     assert result.steps.labels.max() + 1 > len(sizes)  # the eigengap alone splits them
     assert accuracy(truth, result.labels) == 1
+
+
+def test_close_sources_are_not_merged_because_one_had_a_poor_optimum():
+    sequences, truth, _ = draw(SETTINGS["overlapping"], seed=29)
+    assert accuracy(truth, cluster_sequences(sequences, 4, seed=29).labels) > 0.95
 
 
 @pytest.mark.parametrize(("copies", "jitter"), [(4, 0), (12, 0), (4, 0.01)])

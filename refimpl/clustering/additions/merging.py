@@ -66,6 +66,17 @@ def merged(step: Step, a: int, b: int, union: hmm.HMM, scores: Array) -> Step:
     )
 
 
+def replaced(step: Step, pair: tuple[int, int], models: hmm.HMM, scores: Array) -> Step:
+    """The same groups, with a stack of two `models` and their (2, N) `scores` for the `pair`."""
+    components, rows = (
+        [step.model.components[k] for k in range(len(step.scores))],
+        step.scores.copy(),
+    )
+    for place, k in enumerate(pair):
+        components[k], rows[k] = models[place], scores[place]
+    return scored(hmm.HMM.stack(components), rows, step.labels)
+
+
 def steps(
     step: Step, sequences: Sequence[Array], modelling: Modelling, prior: Prior, forced: bool
 ) -> Iterator[Step]:
@@ -85,11 +96,18 @@ def steps(
             models = modelling.refit(step.model.components[[a for a, _ in new]], groups, prior)
             scores = hmm.log_likelihood(models, sequences)
             unions |= {keys[pair]: (models[i], scores[i]) for i, pair in enumerate(new)}
-        options = [merged(step, *pair, *unions[keys[pair]]) for pair in pairs]
-        better = [option for option in options if forced or option.bic < step.bic]
+        options = {pair: merged(step, *pair, *unions[keys[pair]]) for pair in pairs}
+        better = [pair for pair in pairs if forced or options[pair].bic < step.bic]
         if not better:
             return
-        step = min(better, key=lambda option: option.bic)
+        pair = min(better, key=lambda pair: options[pair].bic)
+
+        # The union may have won only because Baum-Welch found a better optimum for it. So the two
+        # groups get a second chance, starting from the union's model.
+        parts = [list(compress(sequences, inside[k])) for k in pair]
+        models = modelling.refit(hmm.HMM.stack(2 * [unions[keys[pair]][0]]), parts, prior)
+        apart = replaced(step, pair, models, hmm.log_likelihood(models, sequences))
+        step = apart if apart.bic < min(options[pair].bic, step.bic - em.TIE) else options[pair]
 
 
 def settle(
@@ -119,10 +137,10 @@ def settle(
     for step in steps(first, sequences, modelling, prior, forced=n_clusters is not None):
         if len(step.scores) == n_clusters:
             break
-    if step is first:
-        return labels
+    if np.array_equal(step.scores.argmax(axis=0), step.labels):
+        return step.labels
 
-    # Cutting a graph too finely misplaces a few sequences, and EM on the mixture moves them back.
+    # Cutting a graph between close groups misplaces a few sequences, and EM moves them back.
     rounds = hmm_mixture.steps(step.model, sequences, prior)
     least_gain = modelling.tolerance * sum(map(len, sequences))
     model = em.converge(rounds, least_gain, modelling.max_iterations).model
