@@ -277,7 +277,8 @@ r"""
 The updated profile sees nothing amiss, which is right for dust and wrong for a failing door. Keep an old
 profile running beside the new one if slow changes matter. Against a quicker form of the same danger
 there is one guard: a clip that peaks above 60% of the threshold is given its class but not learnt from.
-Otherwise each near miss would widen the class, and let the next one in.
+Otherwise each near miss would widen the class, and let the next one in. Nor is a clip with a corrupt
+value learnt from, since one such frame can ruin a variance.
 
 ### If you read the paper beside this
 

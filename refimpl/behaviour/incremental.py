@@ -41,6 +41,9 @@ LEAST_WEIGHT = 0.5  # patterns; a candidate that has faded below this is deleted
 MOST_MISSED = 10.0  # expected patterns; a class that still occurs misses so many once in 20,000
 N_PAIRS = 60  # of training patterns, on which resemblance is measured
 RESEMBLING = 0.75  # the share of the pairs within a class that count as resembling each other
+# Nats per frame below its class, beyond the reach. One corrupt value raises no alarm, but shows
+# here, and would ruin the variances if it were learnt.
+WILD = 2.0
 FADED = 1e-9  # patterns; no weight fades further, so that its logarithm stays finite
 
 Stack = TypeVar("Stack", bound=em.Stackable)
@@ -128,17 +131,22 @@ def begin(
 def assign(
     experience: Experience, patterns: list[Array], abnormal: Mask, seed: Seed
 ) -> tuple[Components, Indices, Mask]:
-    """The components with any new candidates, the one that each pattern goes to, and the founders.
+    """Give each pattern to a component, founding candidates where none will do.
 
     A pattern resembles a model that loses no more than `reach` on it, compared with the pattern's
     own model, and that explains it better than any class does.
+
+    Returns the components with the new candidates, the row of each pattern's component, and which
+    patterns may be absorbed: not a founder, which is counted already, nor one with a wild value.
     """
     components, lengths = experience.components, np.array([len(each) for each in patterns])
     scores, is_class = hmm.log_likelihood(components.models, patterns), components.numbers >= 0
     joint = np.where(is_class[:, None], np.log(components.weights)[:, None] + scores, -np.inf)
-    owners, founders = joint.argmax(axis=0), np.zeros(len(patterns), bool)
+    owners = joint.argmax(axis=0)
+    shortfalls = components.levels[owners] - scores[owners, np.arange(len(patterns))] / lengths
+    absorbable = abnormal | (shortfalls < experience.reach + WILD)
     if not abnormal.any():
-        return components, owners, founders
+        return components, owners, absorbable
 
     rows, n_states = np.flatnonzero(abnormal), components.models.start.shape[-1]
     odd, levels = [patterns[n] for n in rows], scores[:, rows] / lengths[rows]
@@ -163,8 +171,8 @@ def assign(
             models[leaders], [[odd[n]] for n in leaders], np.full(len(leaders), CANDIDATE)
         )
         components = joined(components, replace(new, weights=np.zeros(len(leaders))))
-        founders[rows[leaders]] = True
-    return components, owners, founders
+        absorbable[rows[leaders]] = False
+    return components, owners, absorbable
 
 
 def absorb(
@@ -215,8 +223,8 @@ def learn(
         smallest_class: the weight at which a candidate becomes a class.
         seed: for the starts of the abnormal patterns' own models.
     """
-    components, owners, founders = assign(experience, patterns, abnormal, seed)
-    rest = np.flatnonzero((abnormal | trusted) & ~founders)  # a founder is counted already
+    components, owners, absorbable = assign(experience, patterns, abnormal, seed)
+    rest = np.flatnonzero((abnormal | trusted) & absorbable)
     if rest.size:
         components = absorb(components, [patterns[n] for n in rest], owners[rest], experience.prior)
 

@@ -252,7 +252,8 @@ def fit(
     thorough = replace(settings.modelling, n_starts=max(settings.modelling.n_starts, FINAL_STARTS))
     classes = thorough.fit(groups, n_states, prior, seed)
     model = online.Composite(calibration.shares(numbers), classes)
-    experience = incremental.begin(classes, groups, prior, settings.clustering.modelling, seed)
+    lone = replace(settings.clustering.modelling, diagonal=settings.modelling.diagonal)
+    experience = incremental.begin(classes, groups, prior, lone, seed)
     measure = rule.measure
     if isinstance(measure, Cusum):  # its usual levels are held-out ones, and so are the truer
         measure = replace(measure, means=measure.means[surviving])

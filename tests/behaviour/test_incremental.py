@@ -84,6 +84,24 @@ def test_one_offs_are_never_learnt_and_the_model_stays_small(fitted):
     assert np.mean(verdicts(updated, ONE_OFFS[:30]) == RARE) >= 0.9
 
 
+@pytest.mark.parametrize("value", [30, 1e90])
+def test_a_corrupt_value_raises_no_alarm_and_is_not_learnt(value):
+    fitted = profile.fit(patterns(8 * [0], seed=0), labels=8 * [0])
+    (pattern,) = patterns([0], seed=3)
+    pattern[20, 0] = value
+    updated = profile.update(fitted, [pattern])
+    assert updated.labels.tolist() == [0]
+    np.testing.assert_array_equal(
+        updated.model.classes.covariances, fitted.model.classes.covariances
+    )
+
+
+def test_full_covariances_go_on_learning():
+    full = replace(profile.DEFAULT, modelling=replace(profile.DEFAULT.modelling, diagonal=False))
+    first = profile.fit(patterns(8 * [0], seed=0), settings=full, labels=8 * [0])
+    assert profile.update(first, patterns(5 * [0, 3], seed=1)).labels.tolist() == 5 * [0, 1]
+
+
 def test_twice_is_not_yet_recurring(fitted):
     twice = profile.update(fitted, patterns([3, 0, 3], seed=3))
     assert twice.labels.tolist() == [RARE, 0, RARE]
