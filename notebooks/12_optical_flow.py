@@ -235,7 +235,7 @@ def draw_sweeps(sweeps, axes):
 
 
 counts = [1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300]
-step_through(draw_sweeps, counts, shown=[1, 10, 50, 300], name="sweeps", size=(2.3, 2.4))
+step_through(draw_sweeps, counts, shown=[1, 10, 50, 300], name="sweeps", size=(1.8, 1.9))
 
 figure, axes = style.new_figure(size=(6.5, 2.4))
 centres = {
@@ -327,7 +327,7 @@ pixels.
 # %%
 first, second, truth = scenes.moving_disc(5, 2)
 
-figure, panels = style.new_figure(1, 3, (8.5, 2.1))
+figure, panels = style.new_figure(1, 3, (7.2, 1.8))
 pictures.draw_picture(panels[0], first, "first frame")
 pictures.draw_picture(panels[1], second, "second frame")
 figure.colorbar(pictures.draw_flow(panels[2], truth, 6, "true flow"), label="pixels per frame")
@@ -355,7 +355,7 @@ def draw_warp(k, field, residual):
 
 
 steps = range(1, len(warps) + 1)
-step_through(draw_warp, steps, [1, 6, 12, len(warps)], name="warp", panels=2, size=(2.4, 2.0))
+step_through(draw_warp, steps, [1, 12, len(warps)], name="warp", panels=2, size=(2.4, 2.0))
 
 # %% [markdown]
 r"""
@@ -387,7 +387,7 @@ variants = {
     ),
     "no pyramid": replace(ACCURATE, coarsest_level=0),
 }
-figure, panels = style.new_figure(1, 4, (9.6, 2.2))
+figure, panels = style.new_figure(1, 4, (8, 1.95))
 errors = {}
 for axes, (name, settings) in zip(panels, variants.items(), strict=True):
     flow = estimate_flow(first, second, settings)
@@ -422,7 +422,7 @@ frames = list(crowd.render(run, grey=True))
 estimated = list(optical_flow.block_flows(smoothing.smooth_frames(frames)))[3]
 exact = block_median(next(islice(crowd.exact_flow(run), 3, None)))
 
-figure, panels = style.new_figure(1, 3, (10, 2.7))
+figure, panels = style.new_figure(1, 3, (8.4, 2.2))
 pictures.draw_picture(panels[0], frames[3], "a crowd from above")
 pictures.draw_flow(panels[1], exact, 1.5, "true block medians")
 figure.colorbar(pictures.draw_flow(panels[2], estimated, 1.5, "estimated"), label="px/frame")
