@@ -16,13 +16,14 @@ ALGORITHMS = ("learning", "clustering", "vision", "behaviour", "crowd")
 MARKUP = re.compile(
     r"""^[ ]*```.*?^[ ]*```                               # a block of code, to be left alone
       | !?\[(?:[^][]|\[[^][]*\])*\]\((?P<target>[^()\s]+)\)  # a link or a picture
-      | `(?P<code>[^`]+)`""",
+      | `(?P<code>[^`]+)`
+      | \b[Cc]hapter\s(?P<chapter>\d+)\b""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 
 
 def link_names(text: str, folder: Path, vocabulary: Mapping[str, str] | None = None) -> str:
-    """Link whatever in backticks names a part of the project.
+    """Link each "chapter 4", and whatever in backticks names a part of the project.
 
     text         Markdown
     folder       where it is kept
@@ -33,6 +34,9 @@ def link_names(text: str, folder: Path, vocabulary: Mapping[str, str] | None = N
         if match["code"] and (found := _find(match["code"], vocabulary or {})):
             file, anchor = found
             return f"[{match[0]}]({relative(file, folder)}{'#' * bool(anchor)}{anchor})"
+        if match["chapter"]:
+            for source in TOP.glob(f"notebooks/{match['chapter']:0>2}_*.py"):
+                return f"[{match[0]}]({relative(source.with_suffix('.ipynb'), folder)})"
         return match[0]
 
     return MARKUP.sub(link, text)

@@ -28,6 +28,12 @@ def test_a_name_links_to_where_it_is_defined(code, target):
     assert text == (f"[`{code}`](../{target})" if target else f"`{code}`")
 
 
+def test_a_chapter_is_linked_once():
+    text = links.link_names("See chapter 3, and chapter 99.", links.TOP / "docs")
+    assert text == "See [chapter 3](../notebooks/03_bic.ipynb), and chapter 99."
+    assert links.link_names(text, links.TOP / "docs") == text
+
+
 def test_links_and_blocks_of_code_are_left_alone():
     text = "[`learning.gmm`](a.md)\n\n```python\n# `learning.gmm`\n```\n"
     assert links.link_names(text, links.TOP) == text
