@@ -121,4 +121,7 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
         ],
         [Plate("starts", "A dot for each draw.", scores_by_method(names, METHODS, indices))],
         {"indices": indices, "log-likelihoods per frame": levels, "counted": counted},
+        "Random starts do get stuck, as the paper expects. But on sequences this short the"
+        " published grouping fails more often still, since it rests on models of single"
+        " sequences. Spectral groups help EM only when they are good.",
     )

@@ -138,4 +138,6 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
         [Table(f"Alarms by {WINDOW} frames after the onset.", header, rows)],
         [Plate("scores", f"One pattern that loses {KINDS[0]}. Eq. 16 is shown as −Q_t.", figure)],
         {"found": [t.found for t in trials], "false alarms": [t.false_alarms for t in trials]},
+        "A change in l_t shrinks as 1/t, so Eq. 16 cannot see an anomaly that begins late. The"
+        " paper's patterns are short enough for that to matter little.",
     )

@@ -90,4 +90,7 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
         [Table("Draws clustered rightly.", ("Setting", *PRESETS), rows)],
         [Plate("settings", "Both presets in each setting.", success_bars(settings, shares))],
         {"right": right, "same in other units": same},
+        "The published preset normalises log-likelihoods as if they were graph weights, so it"
+        " fails when their row sums lie near 0. Its relevance also has no way to say that there"
+        " is one class.",
     )

@@ -111,4 +111,6 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
             "accuracies": [accuracy(each.truth, each.steps.labels) for each in trials],
             "relevances": np.array([each.steps.relevance for each in trials]).round(3),
         },
+        "The paper shows one draw, and does not say how its random models were made. Ours may"
+        " be easier for the rival counts, and our validity score is a reconstruction.",
     )
