@@ -126,7 +126,7 @@ narrow Gaussian or an impossible move would give a huge distance for no good rea
 `modelling.CAUTIOUS` applies the pseudo-counts, variance floor and shrinkage of chapter 6.
 
 The definition of $S$ is a double loop. The library scores many models on many clips in one forward
-pass, with the batch axes of chapter 4. The two must agree.
+pass, with the batch axes of chapter 4. The folded cell checks that the two agree.
 """
 
 # %%
@@ -136,6 +136,7 @@ prior = modelling.CAUTIOUS.prior(clips)
 models = modelling.CAUTIOUS.fit([[clip] for clip in clips], 3, prior, seed=0)
 S = affinity.likelihood_affinity(models, clips)
 
+# %% tags=["claims"]
 for i, j in combinations(range(8), 2):
     there = hmm.log_likelihood(models[i], [clips[j]])[0] / len(clips[j])
     back = hmm.log_likelihood(models[j], [clips[i]])[0] / len(clips[i])
@@ -242,15 +243,16 @@ show_source(spectral.normalise, spectral.largest)
 values, vectors = spectral.largest(spectral.normalise(triangles), 3)
 print("eigenvalues:", values, "\ne2:", vectors[:, 1] * np.sign(vectors[0, 1]))
 
-rng = np.random.default_rng(0)
+rng, matches, slack = np.random.default_rng(0), 0, []
 for _ in range(30):
     side = np.arange(8) < rng.integers(3, 6)
     upper = np.triu(rng.uniform(0.3, 1, (8, 8)) * np.where(side[:, None] == side, 1, 0.2), 1)
     graph = upper + upper.T
     relaxed, exact = spectral.largest(spectral.normalise(graph), 2), best_cut(graph)
-    assert agreement.accuracy(exact, relaxed.vectors[:, 1] > 0) == 1
-    assert 1 - relaxed.values[1] <= normalised_cut(graph, exact)
-print("On all 30 graphs, the sign of e2 gives the best of the 127 splits.")
+    matches += agreement.accuracy(exact, relaxed.vectors[:, 1] > 0) == 1
+    slack.append(normalised_cut(graph, exact) - (1 - relaxed.values[1]))
+print(f"On {matches} of 30 graphs, the sign of e2 gives the best of the 127 splits.")
+assert matches == 30 and min(slack) >= 0
 
 # %% [markdown]
 r"""
@@ -295,9 +297,13 @@ k-means cost, until $K$ remain. It needs no random start.
 
 To mark the result we cannot compare labels directly, since the camera's group 0 may be our kind 2.
 `agreement.contingency` counts the clips of each true kind (row) in each found group (column), and
-`accuracy` pairs rows with columns in the best way. Its cousin, the adjusted Rand index, asks for
-each *pair* of clips whether both groupings put them together; it is 1 for a match and about 0 for
-a guess. `cluster_sequences` does everything so far in one call.
+`accuracy` pairs rows with columns in the best way. Its cousin, the **adjusted Rand index**, counts *pairs* of
+clips. If the truth puts $a$ pairs together and the camera $b$, of which $c$ are the same pairs, then it is
+
+$$ \frac{c - c_0}{(a + b)/2 - c_0}, \qquad c_0 = \frac{a \, b}{N (N - 1)/2}, $$
+
+where $c_0$ is the overlap to be expected by chance. It is 1 for a match and about 0 for a guess.
+`cluster_sequences` does everything so far in one call.
 """
 
 # %%
@@ -406,10 +412,12 @@ figure, row = style.new_figure(1, 2, (7.5, 2.9))
 for axes, rank in zip(row, (7, 2), strict=True):
     draw_matrix(axes, self_tuning.locally_scaled(apart, rank), f"W, scaled by neighbour {rank}")
     axes.set(xlabel="item", ylabel="item")
+figure
+
+# %% tags=["claims"]
 blurred = eigengap.ward_labels(eigengap.spectrum_at(apart, 2, neighbour=7).vectors)
 assert len(set(blurred[15:])) == 1
 assert eigengap.NEIGHBOURS == (13, 9, 6, 4, 2)
-figure
 
 # %% [markdown]
 r"""
@@ -456,11 +464,20 @@ r"""
 Each grey dot is one recording of 36 clips, and 1 is a perfect grouping. A clip of 20 frames may
 hold no visitor at all, and then nothing can say which kind it is. The method still returns groups,
 with no warning. Always look at some members of each.
+"""
 
+# %% [markdown]
+r"""
 ## Exercises
 
-The answers are in [solutions/spectral_clustering.py](solutions/spectral_clustering.py).
+Where there is code to write, edit the cell and run it: its last line checks your function, and gives
+a hint if it is wrong. The answers are in [solutions/spectral_clustering.py](solutions/spectral_clustering.py).
 
+Exercises 3 to 6 build the whole method, with nothing from `refimpl.clustering`.
+"""
+
+# %% [markdown]
+r"""
 **1. On paper: a worse cut.** In the two triangles, what is the normalised cut that takes off just one
 corner, away from the bridge? What would the plain cut choose if the bridge had a weight of 2.5, and what
 the normalised one?
@@ -472,7 +489,16 @@ costs more than 1. With a bridge of 2.5 the plain cut takes off the corner, for 
 still takes the bridge, for $2.5 \times 2 / 8.5$ = 0.588, against 1.133 for the corner.
 
 </details>
+"""
 
+# %% tags=["claims"]
+corner, heavy = np.arange(6) == 0, np.where(triangles == 0.1, 2.5, triangles)
+quoted(normalised_cut(triangles, corner), "1.196")
+quoted(normalised_cut(heavy, best_cut(heavy)), "0.588")
+quoted(normalised_cut(heavy, corner), "1.133")
+
+# %% [markdown]
+r"""
 **2. An eigenvector without a solver.** Return the eigenvector of eigenvalue 1 of the normalised
 matrix, with length 1 and positive elements, from the weights alone. Then show on paper that
 $\bar{W} e_1 = e_1$.
@@ -486,11 +512,25 @@ def first_eigenvector(weights):
 
 
 checks.first_eigenvector(first_eigenvector)
-quoted(normalised_cut(triangles, np.arange(6) == 0), "1.196")
 
 # %% [markdown]
 r"""
-**3. Local scaling.** Write Zelnik-Manor and Perona's weights $W$ from the distances. The neighbour of
+**3. From scores to distances.** `totals[i, j]` is $\log P(\mathbf{P}_j \mid \mathbf{B}_i)$, and `lengths[j]` is $T_j$.
+Find the affinity $S$, and return the distances $d$.
+"""
+
+
+# %%
+def distances_from_scores(totals, lengths):
+    """From (N, N) and (N,), the (N, N) distances."""
+    raise NotImplementedError
+
+
+checks.distances_from_scores(distances_from_scores)
+
+# %% [markdown]
+r"""
+**4. Local scaling.** Write Zelnik-Manor and Perona's weights $W$ from the distances. The neighbour of
 rank 1 is the nearest *other* item.
 """
 
@@ -505,37 +545,38 @@ checks.locally_scaled_affinity(locally_scaled_affinity)
 
 # %% [markdown]
 r"""
-**4. Code review: the affinity.** `totals[i, j]` is $\log P(\mathbf{P}_j \mid \mathbf{B}_i)$. This
-function gives a symmetric matrix, and passed a test on clips of 100 frames each. Find the bug.
+**5. The count.** Normalise the weights, and return the $k$ of the largest eigengap. Read what `np.linalg.eigh` says
+about the order of its results.
 """
 
 
 # %%
-def reviewed_affinity(totals, lengths):
-    per_frame = totals / lengths[:, None]
-    return (per_frame + per_frame.T) / 2
+def count_by_eigengap(weights, most):
+    """From (N, N) weights, a count from 1 to `most`."""
+    raise NotImplementedError
 
 
-checks.reviewed_affinity(reviewed_affinity)
+checks.count_by_eigengap(count_by_eigengap)
 
 # %% [markdown]
 r"""
-**5. Code review: the count.** This should return the number of groups by the eigengap, from 1 to
-`most`. It has two bugs. The documentation of `np.linalg.eigvalsh` will help with one.
+**6. The groups.** Finish the method: take the eigenvectors, scale each *row* to length 1, and group the rows, by k-means
+or in any way that you like. Then put your last four functions in a chain, and cluster the door's clips from
+`hmm.log_likelihood(models, clips)`.
 """
 
 
 # %%
-def reviewed_count(weights, most):
-    values = np.linalg.eigvalsh(spectral.normalise(weights))[: most + 1]
-    return np.argmax(values[:-1] - values[1:])
+def groups_of(weights, n_groups):
+    """From (N, N) weights, (N,) labels. Their numbering does not matter."""
+    raise NotImplementedError
 
 
-checks.reviewed_count(reviewed_count)
+checks.groups_of(groups_of)
 
 # %% [markdown]
 r"""
-**6. Open: a distance of your own.** `clustering.cluster_distances` groups items by any matrix of
+**7. Open: a distance of your own.** `clustering.cluster_distances` groups items by any matrix of
 distances. Try the distance between the clips' histograms of motion scores. Then make a fourth kind of
 clip by playing office hours backwards. Which distance can tell it from the first kind?
 
@@ -547,7 +588,10 @@ only. A good answer reports the adjusted Rand index over several recordings for 
 general lesson: try the order-blind baseline first, to learn whether order matters in your data.
 
 </details>
+"""
 
+# %% [markdown]
+r"""
 ## What to remember
 
 - Sequences are alike if they lose little by swapping models.

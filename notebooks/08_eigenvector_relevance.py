@@ -15,7 +15,6 @@ then see what the paper leaves unsaid. You need EM from chapter 2, and chapters 
 """
 
 # %%
-
 from itertools import islice
 
 import numpy as np
@@ -93,13 +92,15 @@ is, stopped at 8 to save time, on all 16 eigenvectors, and on just the first fou
 show_source(spectral.fit_from, spectral.choose_by_bic)
 
 figure, row = style.new_figure(1, 2, (8, 2.7))
+chosen = {}
 for axes, D in zip(row, (16, 4), strict=True):
     bics = spectral.choose_by_bic(vectors[:, :D], max_clusters=8).bics
     count = alternatives.Count(bics.argmin() + 1, np.arange(1, 9), bics)
     draw_count(axes, count, f"With {D} eigenvectors, the choice")
     axes.set_ylabel("BIC (nats)")
-    assert count.n_clusters == 4 if D == 4 else count.n_clusters < 4
+    chosen[D] = count.n_clusters
 
+assert chosen[16] < chosen[4] == 4
 quoted((4 + 4 * 5 / 2 + 1) * np.log(80) / 2, "33")
 quoted((16 + 16 * 17 / 2 + 1) * np.log(80) / 2, "335")
 figure
@@ -211,15 +212,16 @@ $e_{16}$ and $e_7$.
 """
 
 # %%
-trials = np.linspace(0, 1, 1001)[:, None]
+trials, ends = np.linspace(0, 1, 1001)[:, None], []
 for k in (1, 15, 6):
     model = next(islice(relevance.steps(start, elements[k]), 4000, None))
     one, two = norm.pdf(elements[k]), terms(model, elements[k])[1]
     R = model.relevance
     log_likelihoods = np.log((1 - trials) * one + trials * two / R).sum(axis=1)
-    assert abs(trials[log_likelihoods.argmax(), 0] - R) < 0.001
-    print(f"e{k + 1}: the search and EM agree on R = {R:.2f}")
-    assert R > 0.99 or k == 15
+    searched = trials[log_likelihoods.argmax(), 0]
+    print(f"e{k + 1}: EM gives R = {R:.2f}, and the search {searched:.2f}")
+    ends.append((R, searched))
+assert np.ptp(ends, axis=1).max() < 0.001 and min(ends[0] + ends[2]) > 0.99
 
 # %% [markdown]
 r"""
@@ -230,7 +232,7 @@ Keep that in mind: we shall come back to it.
 
 EM needs a start, and the paper uses it to bring in a hint: an eigenvector with a large eigenvalue
 is more likely to matter. It rescales the eigenvalues to run from 1 down to 0, and starts each $R$
-there. The two heaps start at random, several times over, and the best pair is kept. Then come the
+there, at $(|\lambda_k| - |\lambda_{K_m}|) / (|\lambda_1| - |\lambda_{K_m}|)$. The two heaps start at random, several times over, and the best pair is kept. Then come the
 threshold and BIC.
 """
 
@@ -390,11 +392,18 @@ These are the reasons why `cluster_sequences` uses chapter 7's method unless you
 | EM is used for $\theta^1$, the single Gaussian | For $\theta^2$, the pair, and for $R$ |
 | $\frac{1}{5}N < K < K_m$ is too sparse | That range is empty, since $K_m = \frac{1}{5}N$. More than $N/5$ groups is meant. |
 | $\mathbf{Y}$ in Eq. 11 | $\mathbf{D}_e$, the rows of the eigenvectors |
+"""
 
+# %% [markdown]
+r"""
 ## Exercises
 
-The answers are in [solutions/eigenvector_relevance.py](solutions/eigenvector_relevance.py).
+Where there is code to write, edit the cell and run it: its last line checks your function, and gives
+a hint if it is wrong. The answers are in [solutions/eigenvector_relevance.py](solutions/eigenvector_relevance.py).
+"""
 
+# %% [markdown]
+r"""
 **1. On paper: the second round.** In the example by hand, each heap is left with two equal elements, so
 its variance falls to the floor of 0.01. Starting from $R$ = 0.623, find the next $R$.
 
@@ -405,7 +414,13 @@ that. So $R = 0.623 \times 1.99 / (0.377 \times 0.242 + 0.623 \times 1.99)$ = 0.
 narrowed, the contest is soon over.
 
 </details>
+"""
 
+# %% tags=["claims"]
+quoted(by_hand[2], "0.93")
+
+# %% [markdown]
+r"""
 **2. The update of R.** `one[n]` and `two[n]` are the densities of element $n$ under the single
 Gaussian and under the pair, without the weights $1 - R$ and $R$. Return the next $R$. What does
 your formula give when the two accounts are equally good everywhere, and how does that explain the
@@ -420,7 +435,6 @@ def next_relevance(R, one, two):
 
 
 checks.next_relevance(next_relevance)
-quoted(by_hand[2], "0.93")
 
 # %% [markdown]
 r"""
@@ -481,7 +495,10 @@ and on a small group, which is a heap of only a few elements. It should notice t
 outlier also prefers two Gaussians, and that Eq. 7's trouble with units comes earlier, and remains.
 
 </details>
+"""
 
+# %% [markdown]
+r"""
 ## What to remember
 
 - BIC pays for every dimension, so dimensions of noise make it undercount.

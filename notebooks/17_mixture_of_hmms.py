@@ -298,11 +298,18 @@ r"""
 As a density, the one component is as good as the two. As a count of behaviours it is wrong. BIC also
 errs the other way on real data: no HMM is exactly right there, so with enough clips one more component
 always pays. That is why the default lets BIC only merge groups, and never add them.
+"""
 
+# %% [markdown]
+r"""
 ## Exercises
 
-The answers to the code are in [solutions/mixture_of_hmms.py](solutions/mixture_of_hmms.py).
+Where there is code to write, edit the cell and run it: its last line checks your function, and gives
+a hint if it is wrong. The answers are in [solutions/mixture_of_hmms.py](solutions/mixture_of_hmms.py).
+"""
 
+# %% [markdown]
+r"""
 **1. On paper: longer clips.** The third clip of the coins had motion in 3 frames of 4. Find the second
 coin's responsibility for a clip with motion in 30 frames of 40. What about 20 of 40?
 
@@ -314,7 +321,10 @@ it is exactly a half, although neither coin explains such a clip at all well. Re
 the components with each other; they cannot say "none of these".
 
 </details>
+"""
 
+# %% [markdown]
+r"""
 **2. The E-step.** `log_likelihoods[n, k]` is $\log P(X_n \mid \mathbf{B}_k)$, and may be −5,000. Return
 the responsibilities.
 """
@@ -389,7 +399,10 @@ and EM cannot part them again. And annealing does nothing for a poor arrangement
 states.
 
 </details>
+"""
 
+# %% [markdown]
+r"""
 ## What to remember
 
 - EM for a mixture of HMMs is Baum-Welch with each clip's counts weighted by its responsibility.

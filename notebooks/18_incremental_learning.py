@@ -286,11 +286,18 @@ The plan is the 2008 paper's, and the tests are this library's. That paper judge
 ratio of a normal mixture to an abnormal one, starts a component at a fixed −0.5 nats a frame, and
 promotes and demotes at fixed weights. Those numbers depend on the features' units and on the number of
 classes, so here the alarm is the profile's own, the reach is learnt, and weights count clips.
+"""
 
+# %% [markdown]
+r"""
 ## Exercises
 
-The answers to the code are in [solutions/incremental_learning.py](solutions/incremental_learning.py).
+Where there is code to write, edit the cell and run it: its last line checks your function, and gives
+a hint if it is wrong. The answers are in [solutions/incremental_learning.py](solutions/incremental_learning.py).
+"""
 
+# %% [markdown]
+r"""
 **1. On paper: how rare is too rare?** With a memory of 200 clips, a behaviour occurs exactly once in
 every $g$ clips. Just after a sighting, what does its weight tend to? It is promoted if that reaches 2.5.
 What is the largest $g$ that will do?
@@ -302,7 +309,13 @@ $1 + f + f^2 + \dots = 1 / (1 - f)$. That reaches 2.5 if $f \ge 0.6$, which mean
 $g \le 200 \log (1 / 0.6)$, or about 102. So a behaviour must make up some 1% of the clips.
 
 </details>
+"""
 
+# %% tags=["claims"]
+quoted(200 * np.log(1 / 0.6), "102")
+
+# %% [markdown]
+r"""
 **2. Pool two summaries.** Each argument is a mass, a mean and a scatter. Return those of both together.
 """
 
@@ -314,7 +327,6 @@ def pooled(first, second):
 
 
 checks.pooled(pooled)
-quoted(200 * np.log(1 / 0.6), "102")
 
 # %% [markdown]
 r"""
@@ -363,7 +375,10 @@ against a profile for each time of the week, which needs more training clips, an
 classes as candidates that one sighting restores, which lets the model grow.
 
 </details>
+"""
 
+# %% [markdown]
+r"""
 ## What to remember
 
 - Expected counts are sufficient for the M-step, so they can be stored in place of the clips.

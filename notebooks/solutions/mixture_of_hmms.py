@@ -1,9 +1,8 @@
 """Solutions for chapter 17."""
 
 import numpy as np
-from scipy.linalg import block_diag
 
-from refimpl.learning import baum_welch, hmm
+from refimpl.learning import hmm
 
 
 def responsibilities_of(weights, log_likelihoods):
@@ -21,11 +20,15 @@ def new_transition(r, moves):
 
 def as_one_chain(weights, starts, transitions):
     """Baum-Welch keeps exact zeros, so on this HMM it does the very steps of the mixture's EM."""
+    from scipy.linalg import block_diag
+
     return (weights[:, None] * starts).ravel(), block_diag(*transitions)
 
 
 def hmm_mixture_step(weights, starts, transitions, means, variances, sequences):
     """Each clip's counts under each component, then Bayes' rule, then weighted sums."""
+    from refimpl.learning import baum_welch
+
     one = np.ones((starts.shape[1], 1))  # each state has one Gaussian
     models = map(
         hmm.HMM, starts, transitions, len(weights) * [one], means[:, :, None], variances[:, :, None]

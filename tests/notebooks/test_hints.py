@@ -157,6 +157,43 @@ EDITS = {
         ("case_that_needs_backtracking", "[0.5, 0.5]", "[0.5, 0.6]", "not a model"),
         ("kmeans_step", "np.unique(labels)", "range(len(centres))", "without points"),
     ],
+    "spectral_clustering": [
+        ("first_eigenvector", " / degrees.sum()", "", "length 1"),
+        ("distances_from_scores", "totals / lengths", "totals / lengths[:, None]", "Whose length"),
+        ("distances_from_scores", "(per_frame + per_frame.T) / 2", "per_frame", "both directions"),
+        ("locally_scaled_affinity", "[:, neighbour]", "[:, neighbour - 1]", "neighbour"),
+        ("count_by_eigengap", ") + 1", ")", "counts from 0"),
+        ("count_by_eigengap", "[::-1]", "", "downwards"),
+        ("count_by_eigengap", " / np.outer(roots, roots)", "", "normalised by Eq. 7"),
+        ("groups_of", "[:, -n_groups:]", "[:, :n_groups]", "mixes up"),
+        ("groups_of", ".argmax(axis=1)", ".argmax(axis=1) + 1", RIGHT),
+    ],
+    "eigenvector_relevance": [
+        (
+            "next_relevance",
+            "R * two / ((1 - R) * one + R * two)",
+            "two / (one + two)",
+            "the prior too",
+        ),
+        ("price_of_a_group", "1 + n_eigenvectors +", "n_eigenvectors +", "also has a weight"),
+        ("relevance_step", "means[0], variances[0] = 0, 1", "pass", "Gaussian"),
+        ("reviewed_starts", "np.abs(values)", "values**2", "should run from 1"),
+    ],
+    "mixture_of_hmms": [
+        ("responsibilities_of", "np.log(weights) + ", "", "weights too"),
+        ("responsibilities_of", " - log_joint.max(axis=1, keepdims=True)", "", "long ones are not"),
+        (
+            "new_transition",
+            'np.einsum("n,nij->ij", r, moves)',
+            "moves.sum(axis=0)",
+            "multiplied by the resp",
+        ),
+        ("as_one_chain", "weights[:, None] * starts", "starts", "must sum to 1"),
+    ],
+    "incremental_learning": [
+        ("pooled", " + between\n", "\n", "distance between the means"),
+        ("final_weights", "weights *= np.exp", "weights[owner] *= np.exp", "Every weight fades"),
+    ],
 }
 CASES = [(chapter, *edit) for chapter, edits in EDITS.items() for edit in edits]
 

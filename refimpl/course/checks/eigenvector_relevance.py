@@ -34,8 +34,9 @@ def price_of_a_group(attempt):
 
 @exercise
 def reviewed_starts(attempt):
-    hint = "The order is by magnitude. What should an eigenvalue of −1 start from?"
-    expect(attempt(np.array([-1, 0.6, -0.4, 0.2])), [1, 0.5, 0.25, 0], hint)
+    hint = "The starts should run from 1, for the largest magnitude, to 0 for the smallest."
+    signed = {"The order is by magnitude. What should −1 start from?": [0, 1, 0.375, 0.75]}
+    expect(attempt(np.array([-1, 0.6, -0.4, 0.2])), [1, 0.5, 0.25, 0], hint, signed)
     expect(attempt(np.array([1, 0.75, 0.5])), [1, 0.5, 0], "The last must start from 0.")
 
 

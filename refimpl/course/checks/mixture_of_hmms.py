@@ -14,7 +14,7 @@ def responsibilities_of(attempt):
     expect(attempt(weights, logs), right, hint, mistakes)
     with np.errstate(all="ignore"):
         far = attempt(weights, logs - [[5000], [0], [2000]])
-    expect(far, right, "exp(−5000) is 0. Take each row's largest entry from it first.")
+    expect(far, right, "Short clips are right, and long ones are not: exp(−5000) is 0.")
 
 
 @exercise
