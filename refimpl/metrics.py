@@ -42,7 +42,7 @@ def roc_curve(scores: ArrayLike, abnormal: ArrayLike) -> Roc:
         raise ValueError("the ROC curve is undefined unless there are normal and abnormal labels")
     levels, level_of = np.unique(-scores, return_inverse=True)
 
-    def share_reaching_each_level(chosen: ArrayLike) -> Array:
+    def share_reaching_each_level(chosen: Mask) -> Array:
         counts = np.bincount(level_of, weights=chosen).cumsum()
         return np.append(0, counts / counts[-1])
 

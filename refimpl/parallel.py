@@ -10,7 +10,7 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 from tqdm import tqdm
 
@@ -19,8 +19,6 @@ ONE_THREAD = dict.fromkeys(
 )
 POLL_SECONDS = 0.2
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _report_step: ContextVar[Callable[[], object]] = ContextVar("report_step", default=lambda: None)
 
@@ -44,7 +42,7 @@ def n_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def map_jobs(
+def map_jobs[Item, Result](
     function: Callable[[Item], Result],
     items: Sequence[Item],
     executor: Executor | None = None,
@@ -76,7 +74,7 @@ def map_jobs(
             _report_step.reset(token)
 
 
-def counted(frames: Iterable[Item]) -> Iterator[Item]:
+def counted[Item](frames: Iterable[Item]) -> Iterator[Item]:
     """Pass a job's frames on, moving the bar of `map_jobs` for each."""
     report = _report_step.get()
     for frame in frames:
@@ -84,13 +82,15 @@ def counted(frames: Iterable[Item]) -> Iterator[Item]:
         report()
 
 
-def _ticking(items: Iterable[Item], bar: Any) -> Iterator[Item]:
+def _ticking[Item](items: Iterable[Item], bar: Any) -> Iterator[Item]:
     for item in items:
         yield item
         bar.update()
 
 
-def _gather(futures: list[Future[Result]], bar: Any, progress: Callable[[], int]) -> list[Result]:
+def _gather[Result](
+    futures: list[Future[Result]], bar: Any, progress: Callable[[], int]
+) -> list[Result]:
     """Wait for the results. Of several failures, the first in order is raised."""
     for future in futures:
         while not wait([future], POLL_SECONDS).done:
@@ -99,7 +99,7 @@ def _gather(futures: list[Future[Result]], bar: Any, progress: Callable[[], int]
     return [future.result() for future in futures]
 
 
-def _map_in_processes(
+def _map_in_processes[Item, Result](
     function: Callable[[Item], Result], items: Sequence[Item], bar: Any, unit: str
 ) -> list[Result]:
     context = multiprocessing.get_context("spawn")  # forking is unsafe once threads are running

@@ -40,7 +40,7 @@ class View:
     frame_rate: float  # of the training footage, in frames per second
 
     @staticmethod
-    def reduced(width: int, height: int, frame_rate: float, max_pixels: int) -> "View":
+    def reduced(width: int, height: int, frame_rate: float, max_pixels: int) -> View:
         """The view of a camera, shrunk if need be to about `max_pixels` in the same shape."""
         scale = min(1.0, math.sqrt(max_pixels / (width * height)))
         return View(round(scale * width), round(scale * height), frame_rate)

@@ -137,7 +137,9 @@ def draw(setting: Setting = SETTINGS["easy"], seed: int = 0) -> Dataset:
     counts = setting.sizes + setting.n_outliers * (1,)
     origins = rng.permutation(np.repeat(np.arange(len(sources)), counts))
     lengths = rng.integers(*setting.lengths, size=len(origins), endpoint=True)
-    sequences = [setting.sampler(sources[k], n, rng) for k, n in zip(origins, lengths, strict=True)]
+    sequences = [
+        setting.sampler(sources[k], int(n), rng) for k, n in zip(origins, lengths, strict=True)
+    ]
     return Dataset(sequences, np.where(origins < n_classes, origins, OUTLIER), sources)
 
 

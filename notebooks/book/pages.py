@@ -45,7 +45,10 @@ class Pages:
         course = [COURSE / "README.md", *(COURSE / each.name for each in chapters), *guides]
         front = (Path(__file__).parent / "sphinx/index.md").read_text(encoding="utf-8")
         parts = {"The course": course, "The manual": manual, "The library": list(packages)}
-        self._save(TOP / "index.md", "\n".join([front, *map(_contents, parts, parts.values())]))
+        self._save(
+            TOP / "index.md",
+            "\n".join([front, *map(_contents, parts, parts.values(), strict=True)]),
+        )
 
     def _save(self, page: Path, text: str) -> None:
         path = self.folder / page.relative_to(TOP)

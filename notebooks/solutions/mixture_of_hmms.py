@@ -31,7 +31,13 @@ def hmm_mixture_step(weights, starts, transitions, means, variances, sequences):
 
     one = np.ones((starts.shape[1], 1))  # each state has one Gaussian
     models = map(
-        hmm.HMM, starts, transitions, len(weights) * [one], means[:, :, None], variances[:, :, None]
+        hmm.HMM,
+        starts,
+        transitions,
+        len(weights) * [one],
+        means[:, :, None],
+        variances[:, :, None],
+        strict=True,
     )
     counts = [[baum_welch.e_step(model, x) for x in sequences] for model in models]
     log_likelihoods = np.array([[each.log_likelihood for each in row] for row in counts]).T

@@ -19,7 +19,7 @@ This is a reconstruction, which has not been checked against the text of that pa
 """
 
 from dataclasses import dataclass, fields, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -46,8 +46,6 @@ RESEMBLING = 0.75  # the share of the pairs within a class that count as resembl
 WILD = 2.0
 FADED = 1e-9  # patterns; no weight fades further, so that its logarithm stays finite
 
-Stack = TypeVar("Stack", bound=em.Stackable)
-
 
 @dataclass(frozen=True)
 class Components(em.Stackable):
@@ -63,7 +61,7 @@ class Components(em.Stackable):
     shares: Array  # its share of the weight at that time
 
     @property
-    def classes(self) -> "Components":
+    def classes(self) -> Components:
         """Those that are normal, in order of number."""
         rows = np.flatnonzero(self.numbers != CANDIDATE)
         return self[rows[self.numbers[rows].argsort()]]
@@ -86,7 +84,7 @@ def own_models(
 ) -> tuple[hmm.HMM, Array]:
     """An HMM for each pattern, and [i, j]: the log-likelihood per frame of j under the HMM of i."""
     models = modelling.fit([[each] for each in patterns], n_states, prior, seed)
-    return models, hmm.log_likelihood(models, patterns) / [len(each) for each in patterns]
+    return models, hmm.log_likelihood(models, patterns) / np.array(list(map(len, patterns)))
 
 
 def counted(models: hmm.HMM, groups: list[list[Array]], numbers: Indices) -> Components:
@@ -229,7 +227,7 @@ def learn(
         components = absorb(components, [patterns[n] for n in rest], owners[rest], experience.prior)
 
     old = components.weights
-    fading = min(1, memory / old.sum()) * np.exp(-len(patterns) / memory)
+    fading = min(1, memory / float(old.sum())) * np.exp(-len(patterns) / memory)
     weights = np.maximum(fading * old, FADED) + np.bincount(owners, minlength=len(old))
     numbers = components.numbers.copy()
     promoted = np.flatnonzero((numbers == CANDIDATE) & (weights.round() >= smallest_class))
@@ -260,7 +258,7 @@ def retire(experience: Experience, labels: Indices, memory: int) -> Experience:
     return replace(experience, components=going_on)
 
 
-def joined(first: Stack, second: Stack) -> Stack:
+def joined[Stack: em.Stackable](first: Stack, second: Stack) -> Stack:
     """Two stacks of one kind, end to end."""
 
     def join(one: Any, other: Any) -> Any:

@@ -73,7 +73,7 @@ class Monitor:
             evidence.log_posterior, profile.model.shares, profile.settings.least_ratio
         )
         label = np.where(alarm | (label == UNDECIDED), UNDECIDED, self.numbers[label])
-        return Readings(score, alarm, label, judged.max(), evidence)
+        return Readings(score, alarm, label, float(judged.max()), evidence)
 
 
 def read(profile: Profile, sequences: Iterable[ArrayLike]) -> list[Readings]:

@@ -155,7 +155,7 @@ def held_out_rule(
     copies = originals(patterns)[rows]
     _, firsts, copy_of, _ = np.unique_all(copies if np.ptp(copies) else rows)  # copies count once
     distinct = rows[firsts]
-    traces = [np.maximum(scores(cusum, held[n]) - cusum.resting, 0) for n in distinct]
+    traces = [np.maximum(scores(cusum, held[n]) - cusum.resting, 0) for n in distinct.tolist()]
     peaks = np.array([trace.max() for trace in traces])
     highest = (settings.highest_threshold or np.inf) - cusum.resting
 
@@ -172,7 +172,7 @@ def held_out_rule(
     limit = max(min(limit, rarity.fence(peaks[~far], mistaken), highest), rarity.LEAST_PEAK)
 
     rare, likeliest = np.isin(np.arange(len(labels)), rows[far[copy_of]]), labels.copy()
-    likeliest[rows] = [held[n].log_posterior[-1].argmax() for n in rows]
+    likeliest[rows] = [held[n].log_posterior[-1].argmax() for n in held]
     return AlarmRule(cusum, cusum.resting + limit, rare, likeliest)
 
 
@@ -296,7 +296,7 @@ def update(fitted: Profile, sequences: Iterable[ArrayLike], seed: Seed = 0) -> P
     doubtful = resting + DOUBTFUL * (fitted.threshold - resting)
     for first in range(0, len(patterns), UPDATE_BATCH):
         batch = patterns[first : first + UPDATE_BATCH]
-        recent = min(experience.components.weights.sum(), settings.memory)
+        recent = min(float(experience.components.weights.sum()), settings.memory)
         smallest = settings.rarity.smallest_class(recent)
         peaks, _ = fitted.assess(batch)
         abnormal, trusted = peaks > fitted.threshold, peaks <= doubtful

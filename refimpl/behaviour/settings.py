@@ -52,7 +52,7 @@ class Settings:
         """The rate at which footage is analysed: every frame, or every second, third and so on."""
         return frame_rate / max(1, round(frame_rate / self.rate))
 
-    def for_cue(self, cue: Cue) -> "Settings":
+    def for_cue(self, cue: Cue) -> Settings:
         """These settings, once it is known which kind of event the patterns are made of."""
         chosen = self.profiling
         if cue == "motion" and isinstance(chosen, routes.Settings) and chosen.blur == routes.BLUR:

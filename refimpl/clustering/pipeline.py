@@ -59,7 +59,7 @@ class Comparison(NamedTuple):
         """T_n."""
         return np.array([len(sequence) for sequence in self.sequences])
 
-    def among(self, rows: Indices) -> "Comparison":
+    def among(self, rows: Indices) -> Comparison:
         """The comparison of just these sequences."""
         chosen = [self.sequences[n] for n in rows]
         return Comparison(chosen, self.models[rows], self.affinity[np.ix_(rows, rows)], self.prior)

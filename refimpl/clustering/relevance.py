@@ -101,7 +101,7 @@ def standardise(vectors: Array) -> Array:
 def scaled_eigenvalues(values: Array) -> Array:
     """λ̄, the starting R: 1 for the largest eigenvalue and 0 for the smallest."""
     sizes = np.abs(values)
-    return divide(sizes - sizes.min(), np.ptp(sizes), if_none=1)
+    return divide(sizes - sizes.min(), np.ptp(sizes, keepdims=True), if_none=1)
 
 
 def initialise(elements: Array, relevance: Array, n_starts: int, seed: Seed) -> Parameters:

@@ -96,7 +96,7 @@ def choose_by_bic(points: Array, max_clusters: int, n_clusters: int | None = Non
 
     If `n_clusters` is given, that mixture is taken whatever its BIC.
     """
-    prior = Prior(floor=max(RELATIVE_FLOOR * points.var(axis=0).mean(), ROUNDING_FLOOR))
+    prior = Prior(floor=max(RELATIVE_FLOOR * float(points.var(axis=0).mean()), ROUNDING_FLOOR))
     cuts = cut_tree(ward(points), range(1, max_clusters + 1)).T
     models = [fit_from(points, labels, prior) for labels in cuts]
     bics = np.array([gmm.score(model, points) for model in models])

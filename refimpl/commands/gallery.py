@@ -33,7 +33,7 @@ class Gallery(NamedTuple):
     behaviours: Path
 
     @staticmethod
-    def beside(model: Path, clips: Sequence[Clip]) -> "Gallery":
+    def beside(model: Path, clips: Sequence[Clip]) -> Gallery:
         if any(model.resolve().parent == clip.path.resolve() for clip in clips):
             raise ValueError(
                 f"{model}: is in a folder of frames, where its pictures would be taken for frames;"

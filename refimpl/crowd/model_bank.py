@@ -94,7 +94,7 @@ def fit(features: Sequence[Array], settings: BankSettings, seed: int) -> Bank:
 
 def best_likelihoods(models: hmm.HMM, windows: Sequence[Array]) -> Array:
     """Eq. 4 for each of N separate windows of one region; shape (N,)."""
-    return hmm.log_likelihood(models, windows).max(axis=0) / [len(window) for window in windows]
+    return hmm.log_likelihood(models, windows).max(axis=0) / np.array(list(map(len, windows)))
 
 
 def frame_likelihoods(bank: Bank, stretches: Iterable[Array]) -> Iterator[Array]:

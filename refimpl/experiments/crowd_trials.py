@@ -45,17 +45,17 @@ class Record(NamedTuple):
     def score(self, cue: str) -> Array:
         return self.scores[:, self.cues.index(cue)]
 
-    def alone(self, cue: str, model: crowd.Model) -> "Record":
+    def alone(self, cue: str, model: crowd.Model) -> Record:
         """The alarms that one cue would raise by itself. The places are still those of all."""
         score = self.score(cue)
         alarm = np.fromiter(hysteresis(score, model), bool)
         return self._replace(cues=(cue,), scores=score[:, None], alarm=alarm)
 
-    def until(self, frame: int) -> "Record":
+    def until(self, frame: int) -> Record:
         scores, alarm, places = self.scores[:frame], self.alarm[:frame], self.places[:frame]
         return Record(self.cues, scores, alarm, places, self.view)
 
-    def joined_to(self, earlier: Self, frame: int) -> "Record":
+    def joined_to(self, earlier: Self, frame: int) -> Record:
         """This record from `frame` on, and another up to it."""
         return Record(
             self.cues,

@@ -109,7 +109,7 @@ def flow_table(scenes: Sequence[Scene], exact: Sequence[Array], films: Sequence[
         "Cells on people",
         "Cells in the foreground mask",
     )
-    rows = list(map(agreement, scenes, exact, films))
+    rows = list(map(agreement, scenes, exact, films, strict=True))
     caption = (
         f"Estimated against exact flow, over {COMPARED} frames. Speed and endpoint error are"
         " medians in px per frame, over the cells that are mostly on people."

@@ -50,7 +50,7 @@ class Coverage(NamedTuple):
     remarks: list[str]  # from the reading of the file, such as that it ended early
 
     @staticmethod
-    def of(time: Array, reasons: Sequence[str], remarks: Sequence[str]) -> "Coverage":
+    def of(time: Array, reasons: Sequence[str], remarks: Sequence[str]) -> Coverage:
         """From each frame's time, and why it was not judged, which is "" if it was."""
         unjudged, first = [], 0
         for reason, run in groupby(reasons):

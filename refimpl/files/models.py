@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -23,8 +23,6 @@ FORMAT = "refimpl model"
 VERSION = 2
 HEADER = "header.json"
 DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, ValueError, RuntimeError, OSError)
-
-Model = TypeVar("Model")
 
 
 def save_model(path: StrPath, kind: str, model: object) -> None:
@@ -44,7 +42,7 @@ def model_kind(path: StrPath) -> str:
     return str(_read_header(path).get("kind"))
 
 
-def load_model(path: StrPath, model_type: type[Model]) -> Model:
+def load_model[Model](path: StrPath, model_type: type[Model]) -> Model:
     """Read a model of the given type."""
     header = _read_header(path)
     try:

@@ -20,7 +20,7 @@ Log = list[tuple[int, str, str]]  # the level, source and text of each of FFmpeg
 
 
 @contextmanager
-def open_packets(path: Path, frame_rate: float) -> Iterator["Packets"]:
+def open_packets(path: Path, frame_rate: float) -> Iterator[Packets]:
     """Open a video for one pass. `frame_rate` is its usual one."""
     with ExitStack() as opened:
         with _listening() as log:
@@ -66,7 +66,7 @@ class Packets:
             try:
                 with _listening() as log:
                     packet = next(packets)
-            except (StopIteration, IndexError):  # the latter ends a file that gained a stream
+            except StopIteration, IndexError:  # the latter ends a file that gained a stream
                 return
             except av.FFmpegError:
                 self.ended_early = True

@@ -7,7 +7,6 @@ burst is a scene that moves hundreds of times too fast, so its frames are spread
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -23,8 +22,6 @@ PAUSE = 2.5  # seconds; a longer interval is a pause in the recording, not a wai
 RESTART = 2.5  # periods; a stamp that goes back further than this is from a new recording
 LONGEST_LEAD = 1.0  # seconds by which spread frames may run ahead of their stamps
 CATCHING_UP = 0.9  # periods between frames, while the stamps are let catch up
-
-Item = TypeVar("Item")
 
 
 def usual_rate(stamps: Sequence[float], declared: float) -> float:
@@ -58,7 +55,7 @@ def _burst_interval(period: float) -> float:
     return min(BURST_SECONDS, BURST_PERIODS * period)
 
 
-class Clock(Generic[Item]):
+class Clock[Item]:
     """Gives the frames of one recording times that start at 0 and always rise."""
 
     def __init__(self, frame_rate: float) -> None:

@@ -37,7 +37,7 @@ class Orientation(NamedTuple):
     flip_down: bool = False
 
     @staticmethod
-    def of(frame: av.VideoFrame) -> "Orientation":
+    def of(frame: av.VideoFrame) -> Orientation:
         """Read a frame's display matrix, which takes (x, y) to (a x + c y, b x + d y)."""
         matrix = frame.side_data.get("DISPLAYMATRIX")
         if matrix is None:
@@ -74,7 +74,7 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     options = {"protocol_whitelist": "file", "format_whitelist": CONTAINERS}
     options["fflags"] = "+sortdts"  # read an AVI by its index, so that damage shifts no frame
     address = f"file:{path.absolute()}"
-    with av.open(address, container_options=options, metadata_errors="replace") as container:
+    with av.open(address, container_options=options) as container:
         stream = container.streams.best("video")
         is_cover = stream is not None and stream.disposition & av.stream.Disposition.attached_pic
         if not isinstance(stream, av.VideoStream) or is_cover:
@@ -115,7 +115,7 @@ def read_header(path: Path) -> Header:
         raise ValueError(f"{path}: {error.strerror}" if denied else unreadable) from error
 
 
-def _first_frame(packet: "av.Packet[av.VideoStream]") -> av.VideoFrame | None:
+def _first_frame(packet: av.Packet[av.VideoStream]) -> av.VideoFrame | None:
     try:
         return next(iter(packet.decode()), None)
     except av.FFmpegError:

@@ -33,7 +33,7 @@ from refimpl.arrays import Array, Indices
 from refimpl.learning import em, gaussian, gmm
 from refimpl.learning import prior as priors
 from refimpl.learning.forward_backward import Posterior, posterior
-from refimpl.learning.hmm_model import HMM, AnyHMM, DiscreteHMM, Frames, Model
+from refimpl.learning.hmm_model import HMM, AnyHMM, DiscreteHMM, Frames
 from refimpl.learning.prior import Prior
 from refimpl.learning.probability import divide, normalise
 
@@ -137,7 +137,7 @@ def total_counts(model: AnyHMM, sequences: Sequence[Frames]) -> Counts:
 # The M-step
 
 
-def m_step(model: Model, counts: Counts, prior: Prior) -> Model:
+def m_step[Model: (HMM, DiscreteHMM)](model: Model, counts: Counts, prior: Prior) -> Model:
     """The model that makes the expected counts most probable.
 
     What the counts say nothing about, such as the moves from a state that was never left, stays as
@@ -173,7 +173,7 @@ def log_prior(model: AnyHMM, prior: Prior) -> Array:
 # The whole algorithm
 
 
-def steps(
+def steps[Model: (HMM, DiscreteHMM)](
     model: Model, sequences: Any, prior: Prior, count: Callable[[Model, Any], Counts] = total_counts
 ) -> Iterator[em.Step[Model]]:
     """Baum-Welch without end. The first step holds `model` itself.

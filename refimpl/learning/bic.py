@@ -9,13 +9,12 @@ More parameters always fit better, so the likelihood alone cannot choose a model
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Generic, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from refimpl.arrays import Array
 from refimpl.learning import em
-from refimpl.learning.em import Model
 
 
 def bic(log_likelihood: float, n_parameters: int, n_points: int) -> float:
@@ -37,7 +36,7 @@ def hmm_parameters(n_states: int, n_mixtures: int, n_features: int, diagonal: bo
     return n_states**2 - 1 + n_states * mixture_parameters(n_mixtures, n_features, diagonal)
 
 
-class Selection(NamedTuple, Generic[Model]):
+class Selection[Model: em.Stackable](NamedTuple):
     """The outcome of trying the sizes 1, 2, 3, ..."""
 
     model: Model  # the one of lowest BIC
@@ -45,12 +44,14 @@ class Selection(NamedTuple, Generic[Model]):
     fits: tuple[em.Fit[Model], ...]  # likewise
 
 
-def select(fits: Sequence[em.Fit[Model]], bics: Sequence[float]) -> Selection[Model]:
+def select[Model: em.Stackable](
+    fits: Sequence[em.Fit[Model]], bics: Sequence[float]
+) -> Selection[Model]:
     """Of fits of growing size and the BIC of each, choose the lowest. A tie goes to the smaller."""
     return Selection(fits[int(np.argmin(bics))].model, np.array(bics), tuple(fits))
 
 
-def race(
+def race[Model: em.Stackable](
     runs: Sequence[Iterator[em.Step[Model]]],
     penalties: Sequence[float],
     score: Callable[[Model, float], float],

@@ -9,7 +9,7 @@ This module decides when to stop taking steps.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, Generic, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -35,11 +35,8 @@ class Stackable:
         return cls(*(np.stack(column) for column in zip(*rows, strict=True)))
 
 
-Model = TypeVar("Model", bound=Stackable)
-
-
 @dataclass(frozen=True)
-class Step(Generic[Model]):
+class Step[Model: Stackable]:
     """A model, or a stack of them, and how well it explains the data."""
 
     model: Model
@@ -48,7 +45,7 @@ class Step(Generic[Model]):
 
 
 @dataclass(frozen=True)
-class Fit(Generic[Model]):
+class Fit[Model: Stackable]:
     """Where EM stopped. The figures are those of `model` itself, after its last M-step."""
 
     model: Model
@@ -78,7 +75,9 @@ def stop_reason(
     return "max_iterations" if len(history) > max_iterations else None
 
 
-def converge(steps: Iterable[Step[Model]], least_gain: float, max_iterations: int) -> Fit[Model]:
+def converge[Model: Stackable](
+    steps: Iterable[Step[Model]], least_gain: float, max_iterations: int
+) -> Fit[Model]:
     """Follow the steps of one model until they stop paying.
 
     Args:

@@ -44,7 +44,7 @@ class GMM(em.Stackable):
         """Whether `covariances` holds only variances."""
         return gaussian.is_diagonal(self.means, self.covariances)
 
-    def checked(self) -> "GMM":
+    def checked(self) -> GMM:
         """The same mixture as arrays of floats. If it is not valid, a ValueError says why."""
         return GMM(*checks.mixture(self.weights, self.means, self.covariances))
 

@@ -19,7 +19,7 @@ from refimpl.learning import bic, checks, em, gmm, hmm_start
 from refimpl.learning.batching import inference, training
 from refimpl.learning.batching.padding import pack
 from refimpl.learning.baum_welch import Counts
-from refimpl.learning.hmm_model import HMM, AnyHMM, DiscreteHMM, Frames, Model
+from refimpl.learning.hmm_model import HMM, AnyHMM, DiscreteHMM, Frames
 from refimpl.learning.prior import Prior, variance_floor
 from refimpl.learning.probability import choose
 
@@ -182,7 +182,7 @@ def default_prior(frames: Array) -> Prior:
     return Prior(PSEUDO_COUNT, variance_floor(frames))
 
 
-def best_fits(
+def best_fits[Model: (HMM, DiscreteHMM)](
     starts: list[Model], groups: list[Any], prior: Prior, tolerance: float, max_iterations: int
 ) -> list[em.Fit[Model]]:
     """The best fit to each of K groups. Start n is for group n mod K."""
@@ -192,7 +192,7 @@ def best_fits(
     return [each[em.best([fit.objective for fit in each])] for each in rivals]
 
 
-def one_model(model: Model, n_states: int | None = None) -> Model:
+def one_model[Model: (HMM, DiscreteHMM)](model: Model, n_states: int | None = None) -> Model:
     """A checked model that is not a stack, and has `n_states` if that is given."""
     model = model.checked()
     checks.shape(model.start, "start", (n_states or model.start.shape[-1],))
@@ -212,7 +212,9 @@ def log_likelihood(model: AnyHMM, sequences: Iterable[ArrayLike]) -> Array:
     return result
 
 
-def posteriors(model: Model, sequences: Iterable[ArrayLike]) -> list[Array]:
+def posteriors[Model: (HMM, DiscreteHMM)](
+    model: Model, sequences: Iterable[ArrayLike]
+) -> list[Array]:
     """γ of each sequence under one model: (T, Q) arrays of P(state_t | the whole sequence).
 
     A sequence that the model cannot produce has no posterior, and gets zeros.
@@ -226,7 +228,9 @@ def posteriors(model: Model, sequences: Iterable[ArrayLike]) -> list[Array]:
     return [found[member] for member in sorted(found)]
 
 
-def expected_counts(models: Model, sequences: Iterable[ArrayLike], owners: ArrayLike) -> Counts:
+def expected_counts[Model: (HMM, DiscreteHMM)](
+    models: Model, sequences: Iterable[ArrayLike], owners: ArrayLike
+) -> Counts:
     """Baum-Welch's E-step for each of N sequences, as a stack of N counts.
 
     `models` is a stack, and `owners`, (N,), says which of them each sequence is counted under.
@@ -240,7 +244,9 @@ def expected_counts(models: Model, sequences: Iterable[ArrayLike], owners: Array
     return training.each_counts(models, training.Packed(pack(data), rows))
 
 
-def decode(model: Model, sequences: Iterable[ArrayLike]) -> list[Indices]:
+def decode[Model: (HMM, DiscreteHMM)](
+    model: Model, sequences: Iterable[ArrayLike]
+) -> list[Indices]:
     """The most probable path of each sequence under one model, by Viterbi: (T,) arrays of states.
 
     A sequence that the model cannot produce has no such path, and is refused.
@@ -282,7 +288,9 @@ def follow(model: AnyHMM, log_predicted: Array, frames: ArrayLike) -> tuple[Arra
     return inference.advance(log_predicted, model.transition, logs)
 
 
-def sample(model: Model, n_frames: int, seed: Seed = 0) -> tuple[Frames, Indices]:
+def sample[Model: (HMM, DiscreteHMM)](
+    model: Model, n_frames: int, seed: Seed = 0
+) -> tuple[Frames, Indices]:
     """Draw `n_frames` from one model, by `seed`. Returns the sequence, and its (T,) states."""
     model, rng = one_model(model), np.random.default_rng(seed)
     checks.at_least_one(n_frames=n_frames)

@@ -71,7 +71,7 @@ def steps(model: Mixture, sequences: Sequence[Array], prior: Prior) -> Iterator[
     """EM on (T_n, D) sequences, without end. The first step holds `model` itself."""
     while True:
         responsibilities, log_likelihoods = e_step(model, sequences)
-        total = log_likelihoods.sum()
+        total = np.asarray(log_likelihoods.sum())
         yield em.Step(model, total, total + baum_welch.log_prior(model.components, prior).sum())
         counts = expected_counts(model, sequences, responsibilities)
         model = m_step(model, responsibilities, counts, prior)
@@ -108,7 +108,7 @@ def initialise(
     drawn, and their models are chosen one by one, each for what it adds to those before it.
     """
     rng = np.random.default_rng(seed)
-    drawn = rng.permutation(len(sequences))[: DRAWS * n_components]
+    drawn = rng.permutation(len(sequences))[: DRAWS * n_components].tolist()
     models = from_groups([[sequences[n]] for n in drawn], n_states, rng, diagonal, prior).components
     scores = hmm.log_likelihood(models, sequences)  # (drawn, N)
     best, chosen = scores.min(axis=0), list[int]()

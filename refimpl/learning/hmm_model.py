@@ -18,7 +18,7 @@ Leading axes on every array make a stack of models; they broadcast against those
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -46,7 +46,7 @@ class DiscreteHMM(em.Stackable):
         """A random frame for each of (T,) states."""
         return choose(self.emission[states], rng)
 
-    def checked(self) -> "DiscreteHMM":
+    def checked(self) -> DiscreteHMM:
         """The same model as arrays of floats. If it is not valid, a ValueError says why."""
         start, transition = checks.markov_chain(self.start, self.transition)
         emission = checks.distributions(self.emission, "emission")
@@ -105,7 +105,7 @@ class HMM(em.Stackable):
         chosen = states, choose(self.weights[states], rng)
         return gaussian.sample(self.means[chosen], self.covariances[chosen], rng)
 
-    def checked(self) -> "HMM":
+    def checked(self) -> HMM:
         """The same model as arrays of floats. If it is not valid, a ValueError says why."""
         start, transition = checks.markov_chain(self.start, self.transition)
         weights = checks.numbers(self.weights, "weights")
@@ -126,4 +126,3 @@ class HMM(em.Stackable):
 
 
 AnyHMM = HMM | DiscreteHMM
-Model = TypeVar("Model", HMM, DiscreteHMM)  # either kind, but the same one throughout a call

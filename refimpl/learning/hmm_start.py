@@ -88,7 +88,7 @@ def by_trial(
     broad = replace(narrow, covariances=everyone.covariances)
     counted = members[:, :-1].mT @ members[:, 1:] + 1
     drawn = rng.dirichlet(np.full(n_states, 1 / n_states), counted.shape[:-1]) + LEAST_MOVE
-    nudges = rng.normal(size=(n_states, n_mixtures, frames.shape[1]))
+    nudges = rng.normal(size=(n_states, n_mixtures, sequences[0].shape[1]))
     unaveraged = np.arange(len(seen)) % 2  # the first two views, in turn
     halves = from_states(narrow, counted, nudges), from_states(broad[unaveraged], drawn, nudges)
     rivals = HMM.stack(half[k] for half in halves for k in range(len(seen)))

@@ -64,7 +64,7 @@ def feature_floor(values: Array) -> float:
     # sums to 1 over that grid, and cannot gain likelihood by sitting on one value. The cap keeps
     # the two levels of an on-off feature apart.
     step = gaps[gaps**2 >= ROUNDING_FLOOR * variance].min(initial=gaps.max())
-    return max(floor, min(step**2 / 3, variance / 2))
+    return max(floor, min(float(step) ** 2 / 3, variance / 2))
 
 
 def with_pseudo_counts(counts: Array, previous: Array, prior: Prior) -> Array:

@@ -155,7 +155,7 @@ def parse_reply(line: str, request_id: int) -> Message | None:
     """The reply on this line, if it is one. Noise that lacked a newline may stand before it."""
     try:
         reply = json.loads(line[line.index("{") :])
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return reply if reply.get("id") == request_id and {"result", "error"} & set(reply) else None
 

@@ -68,7 +68,7 @@ def first_divergence(
             return Divergence(stage, f"{stage} has shape {near[stage].shape}, not {right.shape}")
         wrong = np.argwhere(~close(near[stage], right, tolerance))
         if len(wrong):
-            index = tuple(wrong[0])
+            index = tuple(wrong[0].tolist())
             told = contrast(near[stage][index], right[index])
             if operation.equivalence and operation.equivalence.quote:
                 own = {stage: fitted(got[stage], right)}

@@ -126,7 +126,7 @@ class Operation:
         if key not in self._mistaken:
             try:
                 self._mistaken[key] = self.answer(mistake, case.arguments)
-            except (ValueError, IndexError, ArithmeticError):
+            except ValueError, IndexError, ArithmeticError:
                 self._mistaken[key] = None
         return self._mistaken[key]
 

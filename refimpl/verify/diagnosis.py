@@ -153,7 +153,7 @@ def resembles(got: Array, mistaken: Array, right: Array, tolerance: float, level
     error = np.abs(got - right).max(initial=0) if got.shape == right.shape else np.inf
     slack = np.fmin(LIKENESS, UNEXPLAINED * error)
     broken = ~np.isfinite(got) & ~np.isfinite(mistaken)
-    return bool(np.all(close(got, mistaken, max(tolerance, slack)) | broken))
+    return bool(np.all(close(got, mistaken, max(tolerance, float(slack))) | broken))
 
 
 def _is_mended(
@@ -163,7 +163,7 @@ def _is_mended(
     case, got, stage = trial.case, trial.got or {}, trial.stage or ""
     try:
         mended = repair(got, operation.expected(case), operation.named(case.arguments))
-    except (ValueError, IndexError):  # it has no such axis, or the shapes do not fit
+    except ValueError, IndexError:  # it has no such axis, or the shapes do not fit
         return False
     return stage in right_outputs(operation, case, got | {stage: np.asarray(mended)}, single)
 

@@ -44,7 +44,7 @@ def _run_cells(path: Path, namespace: dict[str, Any]) -> Iterator[str]:
     try:
         cells = json.loads(path.read_bytes())["cells"]
         sources = ["".join(cell["source"]) * (cell["cell_type"] == "code") for cell in cells]
-    except (ValueError, TypeError, LookupError):
+    except ValueError, TypeError, LookupError:
         raise ValueError("it is not a whole notebook in Jupyter's format 4") from None
     os.chdir(path.parent)
     namespace["display"] = lambda *_, **__: None

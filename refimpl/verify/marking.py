@@ -78,7 +78,7 @@ class Marks:
             result = "pass" if mark.record["passed"] else "FAIL"
             rows.append([_printable(name), result, *cells, _printable(_remark(mark))[:WIDTH]])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        lines = ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]
         lines += ["", "A cell gives the hardest level reached: basic, long or extreme."]
         lines += [f"{head:>4}  {name}" for head, name in zip(heads, names, strict=True) if is_wide]
         n_passed = sum(mark.record["passed"] for mark in self.marks)

@@ -59,7 +59,7 @@ def decode_answer(result: Any, names: Iterable[str]) -> dict[str, Array]:
 def _output(name: str, value: Any) -> Array:
     try:
         array = np.array(value, dtype=float)
-    except (ValueError, TypeError, OverflowError):
+    except ValueError, TypeError, OverflowError:
         raise ValueError(f"returned {value!r:.60} as {name}, not a number or an array") from None
     if None in np.array(value, dtype=object):
         hint = 'is a return missing, or an infinity not written as "-inf"?'

@@ -29,7 +29,7 @@ class Blobs(NamedTuple):
     areas: Indices  # (B,)     in pixels
     mean_history: Array  # (B,)
 
-    def select(self, keep: Mask) -> "Blobs":
+    def select(self, keep: Mask) -> Blobs:
         """The blobs for which a (B,) condition, `keep`, holds."""
         return Blobs(
             self.features[keep], self.boxes[keep], self.areas[keep], self.mean_history[keep]

@@ -157,7 +157,7 @@ def undo_shift(picture: Pixels | Array, across: float, down: float) -> Pixels:
     picture        I, (H, W) or (H, W, 3), from 0 to 255
     across, down   d, from `estimate_shift`
     """
-    levels = picture.astype(np.float32)
+    levels: Array = picture.astype(np.float32)
     for axis, offset in enumerate((down, across)):
         whole, part = divmod(-offset, 1)
         nearest = np.arange(picture.shape[axis]) + int(whole)

@@ -7,14 +7,12 @@ for medians and morphology many times. `python -m tests.benchmarks.vision filter
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from refimpl.arrays import Array, Indices, Mask
 
-Scalar = TypeVar("Scalar", bound=np.generic)
 Interpolation = Callable[[Array], list[Array]]  # a position in [0, 1) to its neighbours' weights
 
 BINOMIAL = (1 / 16, 4 / 16, 6 / 16, 4 / 16, 1 / 16)  # close to a Gaussian with σ = 1
@@ -22,7 +20,7 @@ EIGHT_NEIGHBOURS = np.ones((3, 3), bool)  # for `ndimage.label`: pixels touch at
 LARGEST_RADIUS = 7  # pixels; the count of a larger square would not fit in a byte
 
 
-def pad_edges(image: NDArray[Scalar], radius: int) -> NDArray[Scalar]:
+def pad_edges[Scalar: np.generic](image: NDArray[Scalar], radius: int) -> NDArray[Scalar]:
     """Repeat the outermost pixels, as `np.pad` does with more overhead.
 
     image    (..., H, W)
@@ -39,7 +37,7 @@ def pad_edges(image: NDArray[Scalar], radius: int) -> NDArray[Scalar]:
     return padded
 
 
-def _separable(
+def _separable[Scalar: np.generic](
     image: NDArray[Scalar],
     radius: int,
     combine: Callable[[Sequence[NDArray[Scalar]]], NDArray[Scalar]],
@@ -246,4 +244,6 @@ def warp(image: Array, flow: Array, interpolation: Interpolation) -> tuple[Array
         reduce(np.add, (weight * neighbour(row, column) for column, weight in enumerate(across)))
         for row in range(len(down))
     )
-    return reduce(np.add, map(np.multiply, down, lines)), (x == x_inside) & (y == y_inside)
+    return reduce(np.add, map(np.multiply, down, lines, strict=True)), (x == x_inside) & (
+        y == y_inside
+    )

@@ -268,7 +268,7 @@ def flow_steps(first: Pyramid, second: Pyramid, settings: FlowSettings) -> Itera
     first, second   from `build_pyramid`
     settings        the same that built them
     """
-    flow = np.zeros((2, *first[-1].shape), np.float32)
+    flow: Array = np.zeros((2, *first[-1].shape), np.float32)
     for index in reversed(range(len(first))):
         if index < len(first) - 1:
             flow = double(2 * flow, first[index].shape)  # twice the grid, so twice the vectors

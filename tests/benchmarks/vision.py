@@ -50,13 +50,13 @@ def accurate_flow():
     *pairs, truths = zip(*datasets.middlebury_pairs(Path(os.environ["REFIMPL_DATA"])), strict=True)
 
     def error(flows):
-        return np.mean(list(map(datasets.endpoint_error, flows, truths)))
+        return np.mean(list(map(datasets.endpoint_error, flows, truths, strict=True)))
 
     def check(ours, theirs):
         assert error(ours) < error(theirs)
 
-    theirs = {"scikit-image TV-L1": lambda: list(map(peers.tvl1_flow, *pairs))}
-    return Race(lambda: list(map(estimate_flow, *pairs)), theirs, check)
+    theirs = {"scikit-image TV-L1": lambda: list(map(peers.tvl1_flow, *pairs, strict=True))}
+    return Race(lambda: list(map(estimate_flow, *pairs, strict=True)), theirs, check)
 
 
 TASKS = {

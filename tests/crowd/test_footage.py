@@ -77,7 +77,7 @@ NUISANCES = {
     "repeats": lambda x: timed(nuisance.repeat_frames(x, 0.1)),
     "a freeze": lambda x: timed(x[:40] + 75 * [x[39]] + x[90:]),
     "a splice": lambda x: timed(x[:40] + x[80:]),
-    "lamp flicker": lambda x: timed(map(banded, x, range(60))),
+    "lamp flicker": lambda x: timed(map(banded, x, range(60), strict=False)),
     "lost frames": lambda x: (Frame(n / 25, frame) for n, frame in nuisance.drop_frames(x, 0.1)),
     "lost frames, unstamped": lambda x: timed(frame for _, frame in nuisance.drop_frames(x, 0.05)),
     "a third of the rate": lambda x: islice(timed(x), 0, None, 3),

@@ -36,7 +36,7 @@ class Whole:
     rule: Literal["sum", "max"]
     threshold: float
     colour: bool
-    extra: "Part | Twin | Empty | float | None"
+    extra: Part | Twin | Empty | float | None
 
 
 EXAMPLE = Whole((Part(np.arange(3.0), None),), (np.int64(2), "é"), "max", np.float32(0.5), True, 1)

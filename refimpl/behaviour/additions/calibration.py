@@ -46,7 +46,7 @@ def deal(labels: Indices, copies: Indices) -> Indices:
             turns = np.arange(len(rows))
         if len(rows) > 1:
             folds[rows] = (dealt + turns) % N_FOLDS
-            dealt += turns.max() + 1
+            dealt += int(turns.max()) + 1
     return folds
 
 

@@ -47,7 +47,7 @@ def fence(peaks: Array, mistaken: float) -> float:
     """
     logs = np.log(np.maximum(peaks, LEAST_PEAK))
     return math.exp(
-        min(upper_limit(logs, mistaken, LEAST_SCALE), logs.max() + math.log(WIDEST_GAP))
+        min(upper_limit(logs, mistaken, LEAST_SCALE), float(logs.max()) + math.log(WIDEST_GAP))
     )
 
 
@@ -101,7 +101,7 @@ class Rarity:
             return np.zeros(len(peaks), bool)
         trusted = peaks[~suspects]
         if suspects.any() and len(trusted) > 1:
-            beyond = peaks > forward_search(trusted, room - suspects.sum(), mistaken)
+            beyond = peaks > forward_search(trusted, room - int(suspects.sum()), mistaken)
             if beyond[suspects].mean() > 0.5:  # a population apart: its mildest bridge no gap
                 return beyond
         return peaks > forward_search(peaks, room, mistaken)

@@ -54,7 +54,7 @@ def cluster_distances(
 
     most = min(max_clusters, count // ITEMS_PER_CLUSTER)
     rank = min(self_tuning.NEIGHBOUR, max(count // (n_clusters or 2) - 1, 1))
-    weights = self_tuning.locally_scaled(apart, rank, smallest=apart[apart > 0].min())
+    weights = self_tuning.locally_scaled(apart, rank, smallest=float(apart[apart > 0].min()))
     labels = np.zeros(count, int)
     if n_clusters is not None:
         vectors = spectral.largest(spectral.normalise(weights), n_clusters).vectors

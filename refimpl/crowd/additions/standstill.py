@@ -55,7 +55,7 @@ def occupied(field: Array, background: Array | None) -> Array:
     if background is None or field.shape[-1] <= BRIGHTNESS:
         return np.ones(field.shape[:2], np.float32)
     brightness = field[..., BRIGHTNESS].astype(np.float32)
-    change = brightness - background * (brightness.sum() / max(background.sum(), 1))
+    change = brightness - background * (brightness.sum() / max(float(background.sum()), 1))
     change -= neighbourhood_mean(change, LIGHTING_CELLS)
     return (np.abs(change) > CONTRAST).astype(np.float32)
 

@@ -32,7 +32,7 @@ def pack(sequences: Sequence[Frames]) -> list[Batch]:
         fits = (lengths[waiting].cumsum() >= LEAST_FILL * room) & (room <= MOST_FRAMES)
         size = max(1, fits.sum())
         members, waiting = waiting[:size], waiting[size:]
-        batches.append(pad([sequences[member] for member in members], members))
+        batches.append(pad([sequences[member] for member in members.tolist()], members))
     return batches
 
 

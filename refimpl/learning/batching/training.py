@@ -12,7 +12,7 @@ from refimpl.learning import baum_welch, em
 from refimpl.learning.batching import inference
 from refimpl.learning.batching.padding import Batch, pack
 from refimpl.learning.baum_welch import Counts
-from refimpl.learning.hmm_model import AnyHMM, Frames, Model
+from refimpl.learning.hmm_model import HMM, AnyHMM, DiscreteHMM, Frames
 from refimpl.learning.prior import Prior
 
 Groups = Sequence[Sequence[Frames]]  # the sequences of each model of a stack
@@ -49,12 +49,14 @@ def total_counts(models: AnyHMM, packed: Packed) -> Counts:
     return baum_welch.pool(each_counts(models, packed), packed.owners)
 
 
-def steps(models: Model, groups: Groups, prior: Prior) -> Iterator[em.Step[Model]]:
+def steps[Model: (HMM, DiscreteHMM)](
+    models: Model, groups: Groups, prior: Prior
+) -> Iterator[em.Step[Model]]:
     """`baum_welch.steps` for a stack, of which model k learns from `groups[k]`."""
     return baum_welch.steps(models, pack_groups(groups), prior, total_counts)
 
 
-def converge(
+def converge[Model: (HMM, DiscreteHMM)](
     models: Model, groups: Groups, prior: Prior, tolerance: float, max_iterations: int
 ) -> list[em.Fit[Model]]:
     """`em.converge` for each model of a stack, to a gain of `tolerance` nats per frame.

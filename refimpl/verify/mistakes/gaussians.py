@@ -66,7 +66,7 @@ def eye(c: Array) -> Array:
 
 
 def total(joint: Array) -> Array:
-    return np.logaddexp.reduce(joint, axis=1)
+    return np.asarray(np.logaddexp.reduce(joint, axis=1))
 
 
 def softmax(logs: Array) -> Array:

@@ -94,7 +94,9 @@ def visits(g: list[Array], frames: slice) -> Array:
 
 
 def averaged(refit: Callable[..., Outputs], g: list[Array], sequences: list[Array]) -> Outputs:
-    return tuple(np.mean(each, axis=0) for each in zip(*map(refit, g, sequences), strict=True))
+    return tuple(
+        np.mean(each, axis=0) for each in zip(*map(refit, g, sequences, strict=True), strict=True)
+    )
 
 
 def without_last(g: list[Array]) -> list[Array]:
@@ -121,7 +123,7 @@ PARTS: Changes = {
 }
 BY_OWN_SUMS: Changes = {
     "start": lambda g: over(visits(g, np.s_[:1]), 0),
-    "transition": lambda g, m: over(np.sum(m, axis=0), 1),
+    "transition": lambda g, m: over(np.sum(m, axis=0, dtype=float), 1),
 }
 OWN_ROWS: Changes = {"transition": BY_OWN_SUMS["transition"]}
 STYLES = [
@@ -201,12 +203,12 @@ UPDATES: Slips = {
                 lambda g, m: np.sum(m, axis=0) / visits(g, np.s_[1:])[:, None]
             ),
             "the transitions are normalised along the wrong axis: by columns, not by rows": [
-                lambda g, m: over(np.sum(m, axis=0), 0),
+                lambda g, m: over(np.sum(m, axis=0, dtype=float), 0),
                 lambda g, m: np.sum(m, axis=0) / visits(g, np.s_[:-1]),
             ],
             "the moves are not normalised row by row: not at all, or by their grand total": [
                 lambda g, m: np.sum(m, axis=0),
-                lambda g, m: over(np.sum(m, axis=0), None),
+                lambda g, m: over(np.sum(m, axis=0, dtype=float), None),
                 lambda g, m: np.mean(m, axis=0),
             ],
             "the transitions come from one sequence alone: = in place of +=": [
@@ -219,7 +221,7 @@ UPDATES: Slips = {
                 lambda g, m: over(np.array(m), 2).mean(axis=0)
             ),
             "a pseudo-count is added to the moves": [
-                lambda g, m, size=size: over(np.sum(m, axis=0) + size, 1)
+                lambda g, m, size=size: over(np.sum(m, axis=0, dtype=float) + size, 1)
                 for size in [1, 0.1, *gaussians.RIDGES]
             ],
         },

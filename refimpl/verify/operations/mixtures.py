@@ -46,7 +46,7 @@ def gmm_e_step(
     r_nk = w_k N(x_n | μ_k, Σ_k) / p(x_n),    p(x) = Σ_k w_k N(x | μ_k, Σ_k)
     """
     responsibilities, logs = gmm.e_step(gmm.GMM(weights, means, covariances), points)
-    return logs.sum(), responsibilities
+    return float(logs.sum()), responsibilities
 
 
 def gmm_m_step(responsibilities: Array, points: Array) -> tuple[Array, Array, Array]:

@@ -59,7 +59,12 @@ def mixture_round(arguments: Any, counted: Callable[[Array], Array] = np.asarray
     responsibilities, log_likelihoods = hmm_mixture.e_step(model, sequences)
     counts = hmm_mixture.expected_counts(model, sequences, counted(responsibilities))
     new = hmm_mixture.m_step(model, responsibilities, counts, MAXIMUM_LIKELIHOOD)
-    return log_likelihoods.sum(), responsibilities, new.weights, *parameters(new.components)
+    return (
+        np.asarray(log_likelihoods.sum()),
+        responsibilities,
+        new.weights,
+        *parameters(new.components),
+    )
 
 
 def stored(arguments: Any) -> incremental.Components:

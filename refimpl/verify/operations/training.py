@@ -11,7 +11,7 @@ import numpy as np
 from refimpl.arrays import Array
 from refimpl.learning import baum_welch, hmm
 from refimpl.learning.bic import bic, hmm_parameters
-from refimpl.learning.hmm_model import HMM, DiscreteHMM, Model
+from refimpl.learning.hmm_model import HMM, DiscreteHMM
 from refimpl.learning.prior import MAXIMUM_LIKELIHOOD
 from refimpl.verify.definition import EXTREME, LONG, Arguments, Case, Operation, at
 from refimpl.verify.mistakes import reestimation
@@ -82,7 +82,9 @@ def hmm_bic(*arguments: Any) -> float:
     """
     model, sequences = as_model(*arguments[:-1]), arguments[-1]
     n_parameters = hmm_parameters(len(model.start), 1, model.means.shape[-1], diagonal=True)
-    return bic(hmm.log_likelihood(model, sequences).sum(), n_parameters, sum(map(len, sequences)))
+    return bic(
+        float(hmm.log_likelihood(model, sequences).sum()), n_parameters, sum(map(len, sequences))
+    )
 
 
 def as_model(*parameters: Array) -> HMM:
@@ -93,7 +95,7 @@ def as_model(*parameters: Array) -> HMM:
     return HMM(start, transition, np.ones((len(start), 1)), means[:, None], spreads[:, None])
 
 
-def improve(model: Model, sequences: list[Any]) -> tuple[Array, Model]:
+def improve[Model: (HMM, DiscreteHMM)](model: Model, sequences: list[Any]) -> tuple[Array, Model]:
     steps = baum_welch.steps(model, sequences, MAXIMUM_LIKELIHOOD)
     return next(steps).log_likelihood, next(steps).model
 
