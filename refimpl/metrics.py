@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from refimpl.arrays import Array
+from refimpl.arrays import Array, Mask
 
 Stretch = tuple[int, int]  # first and last frame, both included
 

@@ -65,7 +65,7 @@ class Decoder:
         self.key_is_sound = False  # whether none was met since the latest key frame went in
         self.n_before_key = 0  # frames that came before any key frame, and gave no picture
         self.n_failed = 0  # packets that gave no picture, and are yet to be counted as lost
-        context = self.stream.codec_context
+        context = self.stream.cctx
         if context.codec.intra_only:  # such as JPEG, whose decoder otherwise hides its errors
             context.options = {"err_detect": "explode"}
 

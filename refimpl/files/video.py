@@ -79,9 +79,9 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
         is_cover = stream is not None and stream.disposition & av.stream.Disposition.attached_pic
         if not isinstance(stream, av.VideoStream) or is_cover:
             raise ValueError(f"{path}: holds no video")
-        if stream.codec_context is None:
+        if stream.cctx is None:
             raise ValueError(f"{path}: its video is in a format that cannot be decoded")
-        stream.codec_context.thread_count = 1  # on more, H.264's decoder does not report damage
+        stream.cctx.thread_count = 1  # on more, H.264's decoder does not report damage
         yield container, stream
 
 
@@ -105,7 +105,7 @@ def read_header(path: Path) -> Header:
             if first is None:
                 raise ValueError(unreadable)
             if container.format.name in UNTIMED:
-                rate = float(stream.codec_context.framerate or 0) or None
+                rate = float(stream.cctx.framerate or 0) or None
             else:
                 rate = usual_rate(stamps, float(stream.guessed_rate or stream.average_rate or 0))
             aspect, turn = float(stream.sample_aspect_ratio or 1), Orientation.of(first)
@@ -147,10 +147,10 @@ def video_writer(
         assert isinstance(stream, av.VideoStream)
 
         def write(pixels: Pixels) -> None:
-            if not stream.codec_context.is_open:
-                stream.height, stream.width = pixels.shape[:2]
-                is_odd = stream.height % 2 or stream.width % 2
-                stream.pix_fmt = "yuv444p" if is_odd else "yuv420p"
+            if not stream.cctx.is_open:
+                stream.cctx.height, stream.cctx.width = pixels.shape[:2]
+                is_odd = stream.cctx.height % 2 or stream.cctx.width % 2
+                stream.cctx.pix_fmt = "yuv444p" if is_odd else "yuv420p"
             layout = "gray" if pixels.ndim == 2 else "rgb24"
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), layout)
             container.mux(stream.encode(frame))

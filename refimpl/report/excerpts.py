@@ -158,8 +158,8 @@ def _webm(times: list[float], pictures: list[av.VideoFrame]) -> bytes:
     with av.open(file, "w", "webm", container_options={"fflags": "bitexact"}) as container:
         stream = container.add_stream("libvpx", round(1 / SHORTEST_STEP), VP8)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = pictures[0].width, pictures[0].height
-        stream.codec_context.time_base = TICK
+        stream.cctx.width, stream.cctx.height = pictures[0].width, pictures[0].height
+        stream.cctx.time_base = TICK
         tick = -1
         for time, frame in zip(times, pictures, strict=True):
             tick = max(tick + 1, round((time - times[0]) / TICK))

@@ -25,8 +25,8 @@ def recording(name, codec="libx264", key_every=KEY_EVERY):
         if codec == "mpeg4":
             del options["sc_threshold"]
         stream = container.add_stream(codec, 25, options)
-        stream.width, stream.height = 64, 48
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        stream.cctx.width, stream.cctx.height = 64, 48
+        stream.cctx.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         for pixels in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "gray")))
         container.mux(stream.encode(None))

@@ -29,8 +29,8 @@ def save_video(
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(f"file:{path}", "w", options=options) as container:
         stream = container.add_stream("libx264", rate, {"qp": "0", "preset": "ultrafast"})
-        stream.height, stream.width = frames[0].shape
-        stream.pix_fmt = "yuvj420p"
+        stream.cctx.height, stream.cctx.width = frames[0].shape
+        stream.cctx.pix_fmt = "yuvj420p"
         if rotation:
             stream.set_display_rotation(rotation)
         if adjust:

@@ -106,7 +106,7 @@ def test_a_video_is_shown_as_its_display_matrix_says(tmp_path, degrees, mirror):
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
 def test_wide_pixels_are_made_square(tmp_path, name):
     def tag(stream):
-        stream.codec_context.sample_aspect_ratio = Fraction(2)
+        stream.cctx.sample_aspect_ratio = Fraction(2)
 
     clip = open_clip(save_video(tmp_path / name, 3 * [CARD[:, ::2]], adjust=tag))
     assert (clip.width, clip.height) == (64, 48)
@@ -120,8 +120,8 @@ def test_wide_pixels_are_made_square(tmp_path, name):
 def test_a_cover_picture_is_not_the_video(tmp_path, n_frames):
     with av.open(tmp_path / "a.mp4", "w") as container:
         cover, video = container.add_stream("mjpeg"), container.add_stream("libx264", 25)
-        cover.disposition, cover.pix_fmt = av.stream.Disposition.attached_pic, "yuvj420p"
-        (cover.width, cover.height), (video.width, video.height) = (96, 96), (64, 48)
+        cover.disposition, cover.cctx.pix_fmt = av.stream.Disposition.attached_pic, "yuvj420p"
+        (cover.cctx.width, cover.cctx.height), (video.width, video.height) = (96, 96), (64, 48)
         add_silence(container, 1)
         for stream, n in (cover, 1), (video, n_frames):
             for frame in [*(av.VideoFrame.from_ndarray(CARD, "gray") for _ in range(n)), None]:
