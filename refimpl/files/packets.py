@@ -46,10 +46,12 @@ class Packets:
         container, video = self.container, self.stream
         start = (container.start_time or 0) / av.time_base
         n_packets, end, video_end = 0, start, start
+        origin = min(start, 0)  # of the stated duration, which counts a sound's lead-in before 0
         for packet in self._of_all_streams(on_loss):  # sound too, which may outlast the pictures
             stamp = packet.dts if packet.pts is None or self.is_avi else packet.pts
             if stamp is not None:
                 end = max(end, float((stamp + (packet.duration or 0)) * packet.time_base))
+                origin = min(origin, float(stamp * packet.time_base))
             if packet.stream is video and packet.size:
                 n_packets, video_end = n_packets + 1, end
                 self.last_stamp = max(self.last_stamp, float((stamp or 0) * packet.time_base))
@@ -58,7 +60,7 @@ class Packets:
         duration = (container.duration or 0) / av.time_base
         counted_duration = video.frames / float(video.average_rate or 1 / self.period)
         too_few = n_packets < video.frames and video_end - start < counted_duration - slack
-        self.ended_early |= too_few or end - min(start, 0) < duration - slack
+        self.ended_early |= too_few or end - origin < duration - slack
 
     def _of_all_streams(self, on_loss: Callable[[], None]) -> Iterator[Any]:
         packets, due = self.container.demux(), math.inf

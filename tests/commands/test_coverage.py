@@ -20,10 +20,8 @@ def recording(name, codec="libx264", key_every=KEY_EVERY):
     grain = np.random.default_rng(0).integers(15, 27, (N_FRAMES, 48, 64), dtype=np.uint8)
     frames = scene(N_FRAMES, {FLASH: 200}) - grain
     with av.open(name, "w") as container:
-        options = {"g": str(key_every), "sc_threshold": "0", "threads": "1"}
-        options |= {"crf": "10"} if codec == "libx264" else {"qmax": "2"}
-        if codec == "mpeg4":
-            del options["sc_threshold"]
+        options = {"g": str(key_every), "threads": "1"}
+        options |= {"crf": "10", "sc_threshold": "0"} if codec == "libx264" else {"qmax": "2"}
         stream = container.add_stream(codec, 25, options)
         stream.cctx.width, stream.cctx.height = 64, 48
         stream.cctx.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"

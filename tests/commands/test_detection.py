@@ -94,7 +94,6 @@ def test_a_name_stays_text_in_the_report(detect):
         (["x/a.mp4", "y/A.mp4"], ["a-1", "A-2"]),
         (["x/\u00e9.mp4", "y/e\u0301.mp4"], ["\u00e9-1", "e\u0301-2"]),
         (["report.html.mp4"], ["report.html-1"]),
-        (["...mp4"], ["..-1"]),
     ],
 )
 def test_clips_whose_names_collide_each_get_a_folder(detect, files, folders):
@@ -223,3 +222,8 @@ def test_an_alarm_is_placed_where_it_stays(clip):
     assert (alarm.x, alarm.y, alarm.peak_frame, spot) == (32, 12, 0, (0.5, 0.25))
     ((alarm, spot),) = scanning.alarms_of(moments[:9], open_clip(clip))
     assert (alarm.x, alarm.y, spot) == (16, 24, None)
+
+
+def test_a_name_of_dots_stays_inside_the_results(detect):
+    assert detect(save_video(Path("made.mp4"), scene(2)).rename("...mp4")).status == 0
+    assert list(Path().rglob("scores.csv")) == [Path("out/...mp4/scores.csv")]

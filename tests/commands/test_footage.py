@@ -78,7 +78,8 @@ def test_a_frame_size_past_the_limits_is_refused(detect, size):
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi", "a.flv", "a.ts"])
 def test_a_truncated_file_gives_the_frames_it_has_and_says_so(detect, name):
     frames = np.random.default_rng(0).integers(0, 60, (40, 48, 64), dtype=np.uint8)
-    whole = save_video(Path(name), frames, options={"movflags": "faststart"}).read_bytes()
+    index_first = {"movflags": "faststart"} if name == "a.mp4" else None
+    whole = save_video(Path(name), frames, options=index_first).read_bytes()
     Path(name).write_bytes(whole[: len(whole) // 2])
     status, _, err = detect(name)
     means = column("a", "mean")

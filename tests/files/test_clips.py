@@ -121,7 +121,8 @@ def test_a_cover_picture_is_not_the_video(tmp_path, n_frames):
     with av.open(tmp_path / "a.mp4", "w") as container:
         cover, video = container.add_stream("mjpeg"), container.add_stream("libx264", 25)
         cover.disposition, cover.cctx.pix_fmt = av.stream.Disposition.attached_pic, "yuvj420p"
-        (cover.cctx.width, cover.cctx.height), (video.width, video.height) = (96, 96), (64, 48)
+        cover.cctx.width, cover.cctx.height = 96, 96
+        video.cctx.width, video.cctx.height = 64, 48
         add_silence(container, 1)
         for stream, n in (cover, 1), (video, n_frames):
             for frame in [*(av.VideoFrame.from_ndarray(CARD, "gray") for _ in range(n)), None]:
@@ -157,3 +158,13 @@ def test_a_palette_is_looked_up_and_compression_undone(tmp_path, suffix):
     picture.putpalette(np.arange(255, -1, -1).repeat(3).tolist())
     picture.save(tmp_path / f"1{suffix}", compression="tiff_lzw")
     assert np.array_equal(pixels_of(tmp_path, View(64, 48, 25))[0], grey)
+
+
+def test_a_title_in_an_old_encoding_is_no_obstacle(tmp_path):
+    def name_it(stream):
+        stream.metadata["title"] = "cafe camera"
+
+    path = save_video(tmp_path / "a.mkv", scene(3), adjust=name_it)
+    assert b"cafe" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"cafe", "café".encode("latin-1")))
+    assert len(pixels_of(path, View(64, 48, 25))) == 3

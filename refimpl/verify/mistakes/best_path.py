@@ -197,8 +197,8 @@ SLIPS: Slips = {
             ),
             "the path is left in reverse order": lambda path, delta, chain: path[::-1],
             "the path is off by one frame: backtracking takes a step too many": [
-                lambda path, delta, chain: np.append(0, path[:-1]),
-                lambda path, delta, chain: np.append(0, path),
+                lambda path, delta, chain: np.append([0], path[:-1]),
+                lambda path, delta, chain: np.append([0], path),
             ],
             GREEDY: greedy,
         },
