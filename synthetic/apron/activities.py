@@ -106,7 +106,7 @@ def departure(aircraft: Aircraft, random: Generator) -> list[Cast]:
     )
 
 
-def bridge_docking(random: Generator) -> list[Cast]:
+def bridge_docking(random: Generator) -> list[tuple[Airbridge]]:
     """The operator moves the bridge in stages, each at its own pace. Undocking is the reverse."""
     stages = np.cumsum([0, *random.uniform(22, 44, 4)])
     progress = np.interp(np.arange(stages[-1] + 1), stages, [0, 0.3, 0.55, 0.85, 1])
@@ -151,7 +151,7 @@ def attend(
     """Keep a vehicle waiting while its crew works at some spots."""
     ground, facing, *_ = route.poses()[-1]
     door = ground + 2j * facing * np.sign(((spots[0] - ground) / facing).imag)  # on their side
-    people = [worker([door, *spots], random.uniform(14, 28), random) for _ in range(crew)]
+    people = [worker([door, *spots], random.uniform(18, 42), random) for _ in range(crew)]
     stopped = route.now + 2
     route.wait(max(map(len, people)) / FRAME_RATE + 2)
     return [(stopped, states) for states in people]
@@ -194,6 +194,18 @@ def stray_car(random: Generator) -> list[Cast]:
     return together((0, driven(route.go(RIGHT_GATE, speed=1.5), CAR, random)))
 
 
+def cargo_in_reverse(random: Generator) -> list[Cast]:
+    """The very frames of a cargo service in the opposite order, against the one-way system."""
+    return cargo(random)[::-1]
+
+
+def bridge_turning_back(docked: bool, random: Generator) -> list[Cast]:
+    """The bridge sets off, gets half way, and returns: a half of each of its usual movements."""
+    out, back = (bridge_docking(random)[:: -1 if docked else 1] for _ in range(2))
+    halves = ([cast for cast in way if (cast[0].progress > 0.5) == docked] for way in (out, back))
+    return [*next(halves), *next(halves)[::-1]]
+
+
 ARRIVES, CONNECTED, CARGO, CATERING, DEPARTS, DISCONNECTED = CLASSES = (  # A1 to A6
     "aircraft-arrives",
     "airbridge-connected",
@@ -209,5 +221,7 @@ RARE: dict[str, Script] = {
     "refuelling": refuelling,
     "fire-call": fire_call,
     "stray-car": stray_car,
+    "cargo-in-reverse": cargo_in_reverse,
 }
-ANOMALIES = tuple(RARE)
+TURNS_BACK = "airbridge-turns-back"  # its script depends on where the bridge stands
+ANOMALIES = (*RARE, TURNS_BACK)

@@ -31,8 +31,8 @@ def simulate(patterns: int = 59, anomalies: float = 0.26, seed: int = 0) -> Run:
     casts: list[Cast] = []
     truth = []
     for label, script in zip(labels, perform(labels, random), strict=True):
-        action = in_motion(script)
-        truth.append(Pattern(len(casts), len(casts) + len(action) - 1, label, label in RARE))
+        action, abnormal = in_motion(script), label in activities.ANOMALIES
+        truth.append(Pattern(len(casts), len(casts) + len(action) - 1, label, abnormal))
         casts += action
     light = daylight(len(casts), random)
     return Run(seed, activities.FRAME_RATE, tuple(truth), tuple(casts), light, stage())
@@ -62,6 +62,9 @@ def perform(labels: list[str], random: Generator) -> Iterator[list[Cast]]:
             docking = activities.bridge_docking(random)
             yield [parked + cast for cast in (docking if label == CONNECTED else docking[::-1])]
             bridge = Airbridge(float(label == CONNECTED))
+        elif label == activities.TURNS_BACK:
+            moves = activities.bridge_turning_back(bridge.progress == 1, random)
+            yield [parked + cast for cast in moves]
         else:
             yield [(bridge, *parked, *cast) for cast in (SERVICES | RARE)[label](random)]
 

@@ -13,10 +13,13 @@ from synthetic.routes import Route, there_and_back
 
 FRAME_RATE = 20.0
 EASE = 0.2  # s
-SPEEDS = (0.95, 1.6)  # m/s
+SPEEDS = (0.9, 2.0)  # m/s, from a stroll to a hurry
 OPENING, CLOSING = 14, 18  # frames that a door takes
 ARM_FRAMES = 6  # to raise or lower an arm
 CARD_PAUSE = (0.9, 2.0)  # s
+# Some people are held up at a door, by a card that fails or a word with someone inside. That gives
+# the normal patterns the long tail of lengths that the paper reports, up to 394 frames.
+HELD_UP, USUAL_DELAY, LONGEST_DELAY = 0.25, 3.5, 12.0  # a share of the people; s; s
 
 NEAR_END = 0.05j  # beneath the camera
 IN_OFFICE, INSIDE_ENTRY, OUTSIDE_ENTRY = -1.15 + 6.6j, -0.05 + 6.5j, -0.05 + 5.5j
@@ -33,6 +36,18 @@ class Visitor:
         self.lane = random.uniform(-0.5, 0.5)
         self.swings: list[tuple[Doorway, list[float]]] = []
         self.reach: list[float] = []
+        self.delay = 0.0  # s, spent at the first door
+
+    def at_leisure(self) -> Self:
+        """Let this person be held up now and then."""
+        if self.random.random() < HELD_UP:
+            self.delay = min(self.random.exponential(USUAL_DELAY), LONGEST_DELAY)
+        return self
+
+    def linger(self) -> Self:
+        self.route.wait(self.delay)
+        self.delay = 0.0
+        return self
 
     def appear(self, ground: complex) -> Self:
         self.route = Route(ground, FRAME_RATE, EASE)
@@ -61,7 +76,7 @@ class Visitor:
     def through(self, doorway: Doorway, *stops: complex) -> Self:
         """Open a door, walk by way of the stops, and let it close."""
         opened = self.start + self.route.now
-        self.pause(0.3, 0.5).walk(*stops)
+        self.pause(0.3, 0.5).linger().walk(*stops)
         swing = there_and_back(opened, OPENING, self.start + self.route.now, CLOSING)
         self.swings.append((doorway, swing))
         return self
@@ -76,7 +91,7 @@ class Visitor:
         return self.appear(IN_OFFICE).through(ENTRY, INSIDE_ENTRY, OUTSIDE_ENTRY)
 
     def to_office(self) -> Self:
-        self.walk(AT_READER).reach_out(*CARD_PAUSE)
+        self.walk(AT_READER).linger().reach_out(*CARD_PAUSE)
         return self.through(ENTRY, ENTRY.middle, INSIDE_ENTRY).walk(IN_OFFICE)
 
     def from_side(self) -> Self:
@@ -116,12 +131,11 @@ def tailgating(random: Generator) -> list[Visitor]:
 
 
 def sneaking_in(random: Generator) -> list[Visitor]:
-    """Someone waits by the entry door until another comes out, and slips in before it shuts."""
-    sneak = Visitor(random).from_near_end().walk(-0.75 + 5.3j).pause(1.5, 3.5)
-    leaver = Visitor(random, start=sneak.route.now)
-    leaver.lane = abs(leaver.lane)  # on the other side from the one who waits
+    """Someone reaches the entry door as another comes out, and slips in before it shuts."""
+    sneak = Visitor(random).from_near_end().walk(-0.75 + 5.3j)
+    leaver = Visitor(random, start=max(0, sneak.route.now - 2 * OPENING))
     door_free = leaver.start + leaver.from_office().route.now
-    return [leaver.to_near_end(), slip_in(sneak, door_free)]
+    return [leaver.to_side(), slip_in(sneak, door_free)]
 
 
 def slip_in(visitor: Visitor, frame: int) -> Visitor:
@@ -131,36 +145,50 @@ def slip_in(visitor: Visitor, frame: int) -> Visitor:
 
 
 def trying_the_door(random: Generator) -> list[Visitor]:
-    """Someone tries the reader and the handle, cannot get in, and leaves."""
-    visitor = Visitor(random).from_near_end().walk(AT_READER).reach_out(*CARD_PAUSE)
-    return [visitor.walk(OUTSIDE_ENTRY).reach_out(1, 2.5).to_near_end()]
+    """Someone from a side door tries the handle, cannot get in, and goes back."""
+    return [Visitor(random).from_side().walk(OUTSIDE_ENTRY).reach_out(0.7, 1.5).to_side()]
 
 
 def loitering(random: Generator) -> list[Visitor]:
     """Someone drifts about the corridor, standing here and there, and leaves."""
     visitor = Visitor(random).from_near_end()
-    pace, visitor.speed = visitor.speed, visitor.speed * 0.6
-    for _ in range(random.integers(2, 5)):
-        visitor.walk(complex(random.uniform(-0.7, 0.7), random.uniform(2.8, 5))).pause(0.8, 2.2)
-    visitor.speed = pace
+    for _ in range(2):
+        visitor.walk(complex(random.uniform(-0.7, 0.7), random.uniform(2.4, 3.4))).pause(0.4, 1)
     return [visitor.to_near_end()]
 
 
 def turning_back(random: Generator) -> list[Visitor]:
-    """Someone leaves the office, stops half way down the corridor, and goes back in."""
-    visitor = Visitor(random).from_office()
-    return [visitor.walk(visitor.lane + 1j * random.uniform(2.5, 3.8)).pause(0.3, 1).to_office()]
+    """Someone comes half way up the corridor, and goes back."""
+    visitor = Visitor(random).from_near_end()
+    return [visitor.walk(visitor.lane + 1j * random.uniform(3, 4.2)).pause(0.2, 0.5).to_near_end()]
+
+
+def forcing_the_door(random: Generator) -> list[Visitor]:
+    """Someone goes in without a card: the places of C1, in the opposite order."""
+    visitor = Visitor(random).from_near_end().walk(OUTSIDE_ENTRY)
+    return [visitor.through(ENTRY, INSIDE_ENTRY).walk(IN_OFFICE)]
+
+
+def tampering(random: Generator) -> list[Visitor]:
+    """Someone comes out and then handles the reader: the steps of C4, in the opposite order."""
+    return [Visitor(random).from_office().walk(AT_READER).reach_out(*CARD_PAUSE).to_side()]
 
 
 Script = Callable[[Generator], list[Visitor]]
 
+
+def route(origin: Callable[[Visitor], Visitor], goal: Callable[[Visitor], Visitor]) -> Script:
+    """One person who goes from one place to another."""
+    return lambda random: [goal(origin(Visitor(random).at_leisure()))]
+
+
 ROUTES: dict[str, Script] = {  # C1 to C6
-    "office-to-near-end": lambda random: [Visitor(random).from_office().to_near_end()],
-    "near-end-to-office": lambda random: [Visitor(random).from_near_end().to_office()],
-    "office-to-side-door": lambda random: [Visitor(random).from_office().to_side()],
-    "side-door-to-office": lambda random: [Visitor(random).from_side().to_office()],
-    "near-end-to-side-door": lambda random: [Visitor(random).from_near_end().to_side()],
-    "side-door-to-near-end": lambda random: [Visitor(random).from_side().to_near_end()],
+    "office-to-near-end": route(Visitor.from_office, Visitor.to_near_end),
+    "near-end-to-office": route(Visitor.from_near_end, Visitor.to_office),
+    "office-to-side-door": route(Visitor.from_office, Visitor.to_side),
+    "side-door-to-office": route(Visitor.from_side, Visitor.to_office),
+    "near-end-to-side-door": route(Visitor.from_near_end, Visitor.to_side),
+    "side-door-to-near-end": route(Visitor.from_side, Visitor.to_near_end),
 }
 RARE: dict[str, Script] = {
     "tailgating": tailgating,
@@ -168,5 +196,7 @@ RARE: dict[str, Script] = {
     "trying-the-door": trying_the_door,
     "loitering": loitering,
     "turning-back": turning_back,
+    "forcing-the-door": forcing_the_door,
+    "tampering": tampering,
 }
 CLASSES, ANOMALIES = tuple(ROUTES), tuple(RARE)
