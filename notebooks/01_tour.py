@@ -269,9 +269,9 @@ as calmly, but to the left.
 
 # %%
 mirrored = [stream.Frame(time, picture[:, ::-1]) for time, picture in evening[:60]]
-highest = max(verdict.score for verdict in crowd.watch(crowd_model, mirrored))
-print("More alarming than the blocked exit:", highest > crowd_scores.max())
-assert highest > crowd_scores.max()
+*_, latest = crowd.watch(crowd_model, mirrored)
+print(f"Alarm: {latest.reason}.")
+assert latest.alarm
 
 # %% [markdown]
 r"""
