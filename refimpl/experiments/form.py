@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
-FIRST_SEED = 2000  # settings are tuned on seeds below 100, and reported on seeds from here up
+from refimpl.experiments import first_seed
+
 OURS = "This project"  # the source of a goal, as opposed to a paper's claim
 
 
@@ -59,5 +60,5 @@ class Outcome:
 
 
 def seeds(n_trials: int) -> range:
-    """The seeds of an experiment's trials."""
-    return range(FIRST_SEED, FIRST_SEED + n_trials)
+    """The seeds of an experiment's trials. Call this in `run`, and hand them to the jobs."""
+    return range(first_seed.get(), first_seed.get() + n_trials)

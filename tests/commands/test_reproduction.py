@@ -27,3 +27,11 @@ def test_mistakes_get_one_line_before_any_work(tmp_path, capsys):
     assert main(["reproduce", "sequences", "-o", str(tmp_path / "file")]) == 2
     assert "cannot be written" in capsys.readouterr().err
     assert (tmp_path / "file").read_text() == "mine"
+
+
+def test_a_seed_changes_one_run_only(tmp_path, capsys):
+    for options, first in (["--seed", "7"], 7), ([], 2000):
+        assert main(["reproduce", "early-decisions", "--quick", *options, "-o", str(tmp_path)]) == 0
+        assert f"from seeds {first} to {first}" in (tmp_path / "results.md").read_text("utf-8")
+    assert main(["reproduce", "sequences", "--seed", "-1", "-o", str(tmp_path)]) == 2
+    assert "seed is -1" in capsys.readouterr().err
