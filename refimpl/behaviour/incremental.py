@@ -127,12 +127,13 @@ def begin(
 
 
 def assign(
-    experience: Experience, patterns: list[Array], abnormal: Mask, seed: Seed
+    experience: Experience, patterns: list[Array], abnormal: Mask, seed: Seed, kinship: float = 0.0
 ) -> tuple[Components, Indices, Mask]:
     """Give each pattern to a component, founding candidates where none will do.
 
     A pattern resembles a model that loses no more than `reach` on it, compared with the pattern's
-    own model, and that explains it better than any class does.
+    own model, and that explains it better than any class does. A behaviour far from all the classes
+    may vary more than they do. So the model may also lose the share `kinship` of what they lose.
 
     Returns the components with the new candidates, the row of each pattern's component, and which
     patterns may be absorbed: not a founder, which is counted already, nor one with a wild value.
@@ -151,7 +152,8 @@ def assign(
     models, swapped = own_models(
         odd, n_states, experience.modelling, experience.pattern_prior, seed
     )
-    bar = np.maximum(swapped.diagonal() - experience.reach, levels[is_class].max(axis=0))
+    own, known = swapped.diagonal(), levels[is_class].max(axis=0)
+    bar = np.maximum(own - np.maximum(experience.reach, kinship * (own - known)), known)
     margins = np.where(is_class[:, None], -np.inf, levels - bar)  # positive where they resemble
 
     # New patterns that resemble one another go together.
@@ -209,6 +211,7 @@ def learn(
     memory: int,
     smallest_class: int,
     seed: Seed,
+    kinship: float = 0.0,
 ) -> tuple[Experience, Indices]:
     """Assign, absorb and promote. Returns the class number of each pattern too, or CANDIDATE.
 
@@ -220,8 +223,9 @@ def learn(
         memory: the number of patterns after which a weight has faded to 1/e.
         smallest_class: the weight at which a candidate becomes a class.
         seed: for the starts of the abnormal patterns' own models.
+        kinship: see `assign`.
     """
-    components, owners, absorbable = assign(experience, patterns, abnormal, seed)
+    components, owners, absorbable = assign(experience, patterns, abnormal, seed, kinship)
     rest = np.flatnonzero((abnormal | trusted) & absorbable)
     if rest.size:
         components = absorb(components, [patterns[n] for n in rest], owners[rest], experience.prior)

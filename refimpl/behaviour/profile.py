@@ -54,6 +54,7 @@ class Settings:
     forgetting: float = 0.0  # CUSUM: the share of the sum that is forgotten at each frame
     pattern_states: int | None = None  # in the model of one pattern, if not as many as in a class's
     memory: int = 200  # `update`: a class is kept for at least this many patterns after its last
+    kinship: float = 0.0  # `update`: see `incremental.assign`
     highest_threshold: float | None = None  # CUSUM: a bound on it, which outranks the stated rate
 
     def __post_init__(self) -> None:
@@ -301,7 +302,7 @@ def update(fitted: Profile, sequences: Iterable[ArrayLike], seed: Seed = 0) -> P
         peaks, _ = fitted.assess(batch)
         abnormal, trusted = peaks > fitted.threshold, peaks <= doubtful
         experience, numbers = incremental.learn(
-            experience, batch, abnormal, trusted, settings.memory, smallest, seed
+            experience, batch, abnormal, trusted, settings.memory, smallest, seed, settings.kinship
         )
         fitted = with_experience(fitted, experience)
         labels.append(numbers)

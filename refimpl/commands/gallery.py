@@ -8,6 +8,7 @@ import numpy as np
 
 from refimpl.behaviour import Model
 from refimpl.behaviour.additions.rarity import RARE
+from refimpl.behaviour.patterns import METHODS
 from refimpl.behaviour.watching import class_name
 from refimpl.commands.scanning import watch_clip
 from refimpl.files.atomic import replacing
@@ -18,12 +19,6 @@ from refimpl.wording import clock, count
 
 STILLS = 5  # of each example
 MOST_SHOWN = 12  # classes
-SEGMENTATIONS = {
-    "gaps": "at idle gaps",
-    "handovers": "where one activity hands over to the next",
-    "relevance": "by Forward-Backward Relevance",
-    "windows": "into overlapping windows",
-}
 
 
 class Gallery(NamedTuple):
@@ -82,7 +77,7 @@ def show(model: Model, clips: Sequence[Clip], gallery: Gallery) -> str:
             figure.savefig(draft, format="png")
     labels = model.profile.labels
     return (
-        f"Cut {SEGMENTATIONS[model.segmentation.method]}: {count(len(labels), 'pattern')},"
+        f"Cut {METHODS[model.segmentation].wording}: {count(len(labels), 'pattern')},"
         f" {(labels == RARE).sum()} of them set aside as rare.\n"
         f"Event classes ({len(model.event_classes.weights)}): {gallery.events}\n"
         f"Behaviour classes ({model.profile.n_classes}): {gallery.behaviours}"

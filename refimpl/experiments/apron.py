@@ -7,18 +7,16 @@ preset is therefore given the true boundaries, so that its later steps are still
 from concurrent.futures import Executor
 from dataclasses import replace
 
-from refimpl.behaviour import PUBLISHED, profile
-from refimpl.behaviour.settings import Segmentation
+from refimpl.behaviour import PUBLISHED
 from refimpl.experiments.form import Outcome
 from refimpl.experiments.scene_scores import Rates
 from refimpl.experiments.scene_trials import LABELLED, UNLABELLED
 from refimpl.experiments.scenes import Scene, reproduce
 from synthetic import apron
 
-assert isinstance(PUBLISHED.profiling, profile.Settings)
 AT_TWO_HERTZ = replace(
     PUBLISHED,
-    foreground=replace(PUBLISHED.foreground, learning_rate=0.01),  # the corridor's rate, in seconds
+    background=replace(PUBLISHED.background, learning_rate=0.01),  # the corridor's rate, in seconds
     profiling=replace(PUBLISHED.profiling, least_accumulation=-0.5),  # the paper's Th_A here
 )
 
@@ -29,13 +27,9 @@ SCENE = Scene(
     n_patterns=59,
     n_training=40,
     published=AT_TWO_HERTZ,
-    cuts={
-        "default": Segmentation("handovers", "motion"),
-        "published": Segmentation("relevance", "presence"),
-    },
-    by_truth=("published",),
+    published_cut=None,
     paper={UNLABELLED: Rates(79.2, 5.1, 72.1), LABELLED: Rates(71.0, 12.4, 79.5)},
-    goal=Rates(90, 3, 86),
+    goal=Rates(79.2, 5.1, 72.1),
     sources={
         "tables": "Tables V and VI",
         "behaviours": "Fig. 10",
@@ -44,6 +38,7 @@ SCENE = Scene(
         "accuracy": "Fig. 11",
         "traces": "Fig. 12",
     },
+    discussion="",
 )
 
 

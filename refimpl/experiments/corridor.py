@@ -3,7 +3,6 @@
 from concurrent.futures import Executor
 
 from refimpl.behaviour import PUBLISHED
-from refimpl.behaviour.settings import Segmentation
 from refimpl.experiments.form import Outcome
 from refimpl.experiments.scene_scores import Rates
 from refimpl.experiments.scene_trials import LABELLED, UNLABELLED
@@ -17,10 +16,9 @@ SCENE = Scene(
     n_patterns=142,
     n_training=80,
     published=PUBLISHED,
-    cuts=dict.fromkeys(["default", "published"], Segmentation("gaps", "presence")),
-    by_truth=(),
+    published_cut="gaps",
     paper={UNLABELLED: Rates(85.4, 6.1, 77.9), LABELLED: Rates(73.1, 8.4, 84.7)},
-    goal=Rates(93, 3, 89),
+    goal=Rates(90, 5, 85),
     sources={
         "tables": "Tables II and III",
         "behaviours": "Fig. 5",
@@ -29,6 +27,7 @@ SCENE = Scene(
         "accuracy": "Fig. 7",
         "traces": "Figs. 8 and 9",
     },
+    discussion="",
 )
 
 

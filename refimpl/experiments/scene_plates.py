@@ -1,10 +1,11 @@
 """The pictures of a scene's experiment. Traces are from its first trial."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from refimpl.arrays import Indices
-from refimpl.behaviour import event_classes, monitor, online
-from refimpl.behaviour.detector import describe
+from refimpl.behaviour import monitor, online
 from refimpl.behaviour.events import pooled
 from refimpl.behaviour.watching import event_boxes
 from refimpl.experiments import scene_scores
@@ -12,9 +13,12 @@ from refimpl.experiments.scene_recording import Recording
 from refimpl.experiments.scene_trials import (
     HISTOGRAM,
     LABELLED,
+    LENGTH,
     N_CLASSES,
     UNLABELLED,
     Found,
+    Method,
+    Result,
     Trial,
     class_kinds,
 )
@@ -28,24 +32,22 @@ TIMELINE = 2000  # frames
 
 def events(recording: Recording, preset: str) -> Picture:
     """Event classes on the scene, their BIC, and their timeline."""
-    frames = recording.tracks[preset].frames
-    classes, bics, _ = event_classes.learn(frames)
-    frame_of, early = pooled(frames[:TIMELINE])
+    _, step, frames, (classes, bics, _) = recording.tracks[preset]
+    frame_of, early = pooled([frame.events for frame in frames[:TIMELINE]])
     pictures = [picture for stills in recording.stills.values() for picture in stills.values()]
     scene = np.median(pictures, axis=0).astype(np.uint8)
     kinds = gmm.classify(classes, early.features)
-    frame_of = frame_of * recording.tracks[preset].step
-    return plots.event_overview(scene, classes, recording.view, bics, frame_of, kinds)
+    return plots.event_overview(scene, classes, recording.view, bics, step * frame_of, kinds)
 
 
 def behaviours(recording: Recording, labels: tuple[str, ...]) -> Picture:
     """A pattern of each kind, with the default's events."""
-    step, frames = recording.tracks["default"]
-    classes, view = event_classes.learn(frames).model, recording.view
+    _, step, frames, (classes, *_) = recording.tracks["default"]
+    view = recording.view
     rows = {
         label: [
             plots.Still(
-                picture, event_boxes(frames[index // step], classes, view), f"frame {index}"
+                picture, event_boxes(frames[index // step].events, classes, view), f"frame {index}"
             )
             for index, picture in recording.stills[label].items()
         ]
@@ -55,17 +57,14 @@ def behaviours(recording: Recording, labels: tuple[str, ...]) -> Picture:
     return plots.examples(rows)
 
 
-def accuracy(trials: list[Trial], preset: str, names: list[str]) -> Picture:
+def accuracy(results: Mapping[Method, list[Result]], preset: str, names: list[str]) -> Picture:
     """ROC curves and confusion matrices."""
-    results = {
-        method: [each.results[method] for each in trials]
-        for method in trials[0].results
-        if method[0] in (preset, HISTOGRAM)
-    }
     curves = {
-        HISTOGRAM if name == HISTOGRAM else way: scene_scores.mean_roc(each)
+        way if name == preset else name: scene_scores.mean_roc(each)
         for (name, way), each in results.items()
+        if name in (preset, HISTOGRAM, LENGTH)
     }
+    trials = results[preset, UNLABELLED]
     confusions = {
         f"{preset.capitalize()}, {way}, {count(len(trials), 'trial')}": scene_scores.confusion(
             results[preset, way]
@@ -81,7 +80,7 @@ def trace(
     recording: Recording, found: Found, trial: Trial, preset: str, kinds: Indices, piece: int
 ) -> plots.Trace:
     """One test pattern under the unlabelled and the labelled model."""
-    rows = describe(found.frames[piece], trial.classes[preset], recording.view, found.settings)
+    rows, _ = trial.features[preset].describe(found.frames[piece])
     profiles = {way: trial.profiles[preset, way] for way in (UNLABELLED, LABELLED)}
     readings = {way: monitor.read(fitted, [rows])[0] for way, fitted in profiles.items()}
     fitted, reading = profiles[UNLABELLED], readings[UNLABELLED]

@@ -1,4 +1,4 @@
-"""A simulated scene, reduced once from its rendered pixels to events and patterns."""
+"""A simulated scene, reduced once from its rendered pixels to activity and patterns."""
 
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -8,27 +8,29 @@ from typing import NamedTuple
 import numpy as np
 
 from refimpl.arrays import Indices, Pixels
-from refimpl.behaviour import DEFAULT, PUBLISHED, event_classes, patterns
-from refimpl.behaviour.events import scene_events
+from refimpl.behaviour import events
+from refimpl.behaviour.activity import Activity, activities
+from refimpl.behaviour.patterns import Cutter
 from refimpl.behaviour.segmentation import Span
-from refimpl.behaviour.settings import Cue, Settings
+from refimpl.behaviour.settings import Segmentation, Settings
+from refimpl.learning import bic
+from refimpl.learning.gmm import GMM
 from refimpl.parallel import progress_bar
 from refimpl.stream import View
-from refimpl.vision.blobs import Blobs
 from synthetic.footage import Run
 from synthetic.truth import Pattern
 
-PRESETS = {"default": DEFAULT, "published": PUBLISHED}
-TRUE = "true boundaries"  # in place of a segmentation
 STILLS = 5  # of one pattern of each kind
 LEAST_OVERLAP = 0.8  # intersection over union, for a found pattern to match a true one
 
 
 class Track(NamedTuple):
-    """The events of a whole recording, as one preset sees them."""
+    """A whole recording, as one preset sees it."""
 
+    settings: Settings
     step: int  # frames of the recording to each of these
-    frames: list[Blobs]
+    frames: list[Activity]
+    classes: bic.Selection[GMM]  # of all its events
 
 
 class Recording(NamedTuple):
@@ -61,8 +63,8 @@ def still_frames(truth: tuple[Pattern, ...]) -> dict[str, list[int]]:
     }
 
 
-def record(scene: ModuleType, run: Run, presets: Mapping[str, tuple[Cue, Settings]]) -> Recording:
-    """Render each frame once, and let each preset find its events by its cue."""
+def record(scene: ModuleType, run: Run, presets: Mapping[str, Settings]) -> Recording:
+    """Render each frame once, and let each preset find the activity in it."""
     view = View(run.width // 2, run.height // 2, run.frame_rate)
     shown: deque[Pixels] = deque(maxlen=1)
 
@@ -70,33 +72,40 @@ def record(scene: ModuleType, run: Run, presets: Mapping[str, tuple[Cue, Setting
         while True:
             yield shown[0]
 
-    streams = {name: scene_events(latest(), *preset) for name, preset in presets.items()}
-    tracks = {
-        name: Track(round(run.frame_rate / settings.steady_rate(run.frame_rate)), [])
-        for name, (_, settings) in presets.items()
+    streams = {name: activities(latest(), view, settings) for name, settings in presets.items()}
+    steps = {
+        name: round(run.frame_rate / settings.steady_rate(run.frame_rate))
+        for name, settings in presets.items()
     }
+    seen: dict[str, list[Activity]] = {name: [] for name in presets}
     wanted = still_frames(run.patterns)
     stills: dict[str, dict[int, Pixels]] = {label: {} for label in wanted}
     with progress_bar("Finding events", run.frames, "frame", scene.render(run)) as pictures:
         for index, picture in enumerate(pictures):
             shown.append(halved(picture))
-            for name, track in tracks.items():
-                if index % track.step == 0:
-                    track.frames.append(next(streams[name]))
+            for name in (name for name, step in steps.items() if index % step == 0):
+                seen[name].append(next(streams[name]))
             for label in (label for label, frames in wanted.items() if index in frames):
                 stills[label][index] = picture
+    tracks = {
+        name: Track(settings, steps[name], seen[name], event_classes(seen[name], settings))
+        for name, settings in presets.items()
+    }
     return Recording(view, run.patterns, tracks, stills)
 
 
-def cut(recording: Recording, preset: str, method: str) -> Pieces:
-    """Segment a recording by a method or by the truth, and compare the result with the truth."""
-    step, frames = recording.tracks[preset]
+def event_classes(frames: list[Activity], settings: Settings) -> bic.Selection[GMM]:
+    return events.learn_classes([frame.events for frame in frames], settings.max_event_classes)
+
+
+def cut(recording: Recording, preset: str, method: Segmentation | None) -> Pieces:
+    """Segment a recording by a method, or else by the truth, and compare that with the truth."""
+    settings, step, frames, classes = recording.tracks[preset]
     true = np.array([pattern[:2] for pattern in recording.truth]) // step  # (N, 2)
-    if method == TRUE:
+    if method is None:
         spans = [Span(*ends) for ends in true.tolist()]
     else:
-        classes = event_classes.learn(frames).model
-        spans = patterns.cut(method, frames, classes, recording.view, PRESETS[preset])
+        spans = Cutter(method, classes.model, recording.view, settings).cut(frames)
     found = np.reshape(spans, (-1, 1, 2))
     earlier, later = np.minimum(found, true), np.maximum(found, true)  # (found, N, 2)
     overlap, union = earlier[..., 1] - later[..., 0] + 1, later[..., 1] - earlier[..., 0] + 1

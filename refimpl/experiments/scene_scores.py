@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from refimpl import metrics
-from refimpl.arrays import Array
+from refimpl.arrays import Array, Indices
 from refimpl.experiments.scene_trials import N_CLASSES, Result
 
 FALSE_ALARM_RATES = np.linspace(0, 1, 101)  # at which ROC curves are averaged
@@ -33,6 +33,39 @@ def mean_rates(results: Sequence[Result]) -> tuple[Rates, Rates]:
     """The means over trials, and the standard deviations."""
     table = np.array([rates(result) for result in results])
     return Rates(*np.nanmean(table, axis=0).tolist()), Rates(*np.nanstd(table, axis=0).tolist())
+
+
+def roc_threshold(results: Sequence[Result], false_alarms: float) -> float:
+    """The point on the pooled ROC with this percentage of false alarms, as Th_A was chosen."""
+    normal = np.concatenate([each.peaks[each.kinds < N_CLASSES] for each in results])
+    return float(np.quantile(normal, 1 - false_alarms / 100, method="higher"))
+
+
+def at_threshold(results: Sequence[Result], threshold: float) -> list[Result]:
+    """The same trials, with alarms above another threshold."""
+    return [each._replace(alarms=each.peaks > threshold) for each in results]
+
+
+def by_novelty(
+    results: Sequence[Result], trained_on: Sequence[Indices], false_alarms: float
+) -> tuple[int, float, float]:
+    """By the authors' definition, a pattern is abnormal only if training held none of its kind.
+
+    Such patterns are few, so the trials are pooled. Returns their number, the percentage of them
+    that is detected at this percentage of `false_alarms`, and the AUC; NaN if there are none.
+    """
+    pairs = zip(results, trained_on, strict=True)
+    novel = np.concatenate([~np.isin(each.kinds, seen) for each, seen in pairs])
+    peaks = np.concatenate([each.peaks for each in results])
+    if not novel.any():
+        return 0, np.nan, np.nan
+    threshold = np.quantile(peaks[~novel], 1 - false_alarms / 100, method="higher")
+    detected = 100 * float((peaks[novel] > threshold).mean())
+    return int(novel.sum()), detected, metrics.auc(metrics.roc_curve(peaks, novel))
+
+
+def mean_auc(results: Sequence[Result]) -> float:
+    return float(np.mean([metrics.auc(roc) for roc in rocs(results)]))
 
 
 def rocs(results: Sequence[Result]) -> list[metrics.Roc]:

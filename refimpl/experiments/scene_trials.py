@@ -6,7 +6,6 @@ has the class of its longest piece. One that was never found is neither detected
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
@@ -14,19 +13,18 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from refimpl.arrays import Array, Indices, Mask
-from refimpl.behaviour import DEFAULT, Settings, event_classes, monitor, profile
+from refimpl.behaviour import Settings, monitor, online, profile
+from refimpl.behaviour.activity import Activity
 from refimpl.behaviour.additions.rarity import RARE, renumbered
-from refimpl.behaviour.detector import describe, fit_profile
+from refimpl.behaviour.features import LEARNERS, Features, Posteriors
 from refimpl.behaviour.online import UNDECIDED
 from refimpl.learning.gmm import GMM
 from refimpl.stream import View
-from refimpl.vision.blobs import Blobs
 
 UNLABELLED, LABELLED, NORMAL_ONLY = WAYS = "unlabelled", "labelled", "labelled, normal only"
 N_CLASSES = 6  # kinds 0 to 5 are the normal classes, and later ones are anomalies
-HISTOGRAM, POSTERIORS = "event histogram", "default, with Eq. 3 and MOHMMs"
-WITH_POSTERIORS = replace(DEFAULT, profiling=profile.DEFAULT)
-HISTOGRAM_QUANTILE = 0.97  # of the training patterns' distances to their nearest others
+HISTOGRAM, LENGTH = "event histogram", "length alone"
+USUAL = 0.97  # the share of the normal training patterns on which a baseline raises no alarm
 
 Method = tuple[str, str]  # a preset or a baseline, and how it was trained
 
@@ -35,8 +33,9 @@ class Found(NamedTuple):
     """The patterns that one preset has to work with."""
 
     settings: Settings
-    frames: list[Sequence[Blobs]]
+    frames: list[Sequence[Activity]]
     owners: Indices  # the true pattern of each
+    classes: GMM  # of events
 
 
 class Result(NamedTuple):
@@ -46,13 +45,13 @@ class Result(NamedTuple):
     kinds: Indices  # the truth
     peaks: Array
     alarms: Mask
-    named: Indices  # the kind recognised at the last frame, or UNDECIDED
+    named: Indices  # the kind that the ratio test names at the last frame, or UNDECIDED
 
 
 class Trial(NamedTuple):
     results: dict[Method, Result]
     training: Mask  # over the true patterns
-    classes: dict[str, GMM]  # of events, by preset
+    features: dict[str, Features]  # by preset
     profiles: dict[Method, profile.Profile]
 
 
@@ -87,7 +86,11 @@ def by_profile(
     """Test a profile that learnt from patterns of the `known` kinds."""
     readings = monitor.read(fitted, test)
     peaks = np.array([each.peak for each in readings])
-    named = class_kinds(fitted.labels, known)[[each.label[-1] for each in readings]]
+    posteriors = np.array([each.evidence.log_posterior[-1] for each in readings])
+    labels = online.likelihood_ratio_test(
+        posteriors, fitted.model.shares, fitted.settings.least_ratio
+    )
+    named = class_kinds(fitted.labels, known)[labels]
     return Result(fitted.n_classes, kinds, peaks, peaks > fitted.threshold, named)
 
 
@@ -98,17 +101,22 @@ def by_histogram(train: list[Array], test: list[Array], known: Indices, kinds: I
     usual = np.sort(cdist(seen[normal], seen[normal]), axis=1)[:, 1]
     distances = cdist(new, seen[normal])
     peaks, named = distances.min(axis=1), known[normal][distances.argmin(axis=1)]
-    return Result(N_CLASSES, kinds, peaks, peaks > np.quantile(usual, HISTOGRAM_QUANTILE), named)
+    return Result(N_CLASSES, kinds, peaks, peaks > np.quantile(usual, USUAL), named)
+
+
+def by_length(train: list[Array], test: list[Array], known: Indices, kinds: Indices) -> Result:
+    """The trivial baseline: the longer a pattern is, the more abnormal. It names no class."""
+    seen, new = (np.array([len(each) for each in part], float) for part in (train, test))
+    alarms = new > np.quantile(seen[known < N_CLASSES], USUAL)
+    return Result(0, kinds, new, alarms, np.full(len(new), UNDECIDED))
 
 
 class Split(NamedTuple):
     """One preset's patterns, divided for one trial."""
 
     found: Found
-    view: View
     kinds: Indices  # of all the true patterns
     training: Mask  # likewise
-    classes: GMM
 
     @property
     def known(self) -> Indices:
@@ -120,9 +128,14 @@ class Split(NamedTuple):
         """The true pattern of each test piece."""
         return self.found.owners[~self.training[self.found.owners]]
 
-    def sequences(self, settings: Settings) -> tuple[list[Array], list[Array]]:
-        """The training pieces and the test pieces, as these settings describe them."""
-        pieces = [describe(each, self.classes, self.view, settings) for each in self.found.frames]
+    def learn_features(self, view: View) -> Features:
+        """The preset's frame features, from the training pieces."""
+        pieces = list(compress(self.found.frames, self.training[self.found.owners]))
+        return LEARNERS[self.found.settings.features](pieces, self.found.classes, view)
+
+    def sequences(self, features: Features) -> tuple[list[Array], list[Array]]:
+        """The training pieces and the test pieces, as these features describe them."""
+        pieces = [features.describe(each)[0] for each in self.found.frames]
         chosen = self.training[self.found.owners]
         return list(compress(pieces, chosen)), list(compress(pieces, ~chosen))
 
@@ -137,32 +150,22 @@ def draw_training(n_patterns: int, n_training: int, seed: int) -> Mask:
     return np.random.default_rng(seed).permutation(n_patterns) < n_training
 
 
-def split(found: Found, view: View, kinds: Indices, training: Mask, seed: int) -> Split:
-    """As in the paper, event classes are learnt from the training set alone."""
-    pieces = [found.frames[n] for n in np.flatnonzero(training[found.owners])]
-    classes = event_classes.learn([events for piece in pieces for events in piece], seed).model
-    return Split(found, view, kinds, training, classes)
-
-
-def trial(
-    found: dict[str, Found], view: View, kinds: Indices, n_training: int, ablate: range, seed: int
-) -> Trial:
-    """Every method on one split. The costly one with Eq. 3 runs for the seeds in `ablate`."""
+def trial(found: dict[str, Found], view: View, kinds: Indices, n_training: int, seed: int) -> Trial:
+    """Each preset, trained in each way, and the baselines, on one split."""
     training = draw_training(len(kinds), n_training, seed)
-    splits = {name: split(each, view, kinds, training, seed) for name, each in found.items()}
-    plans = [
-        (name, way, part, part.found.settings) for name, part in splits.items() for way in WAYS
-    ]
-    default = splits["default"]
-    if seed in ablate:
-        plans.append((POSTERIORS, UNLABELLED, default, WITH_POSTERIORS))
-    results, profiles = {}, {}
-    for name, way, part, settings in plans:
-        train, test = part.sequences(settings)
-        fitted = fit_profile(train, settings, seed, labels_for(way, part.known))
-        pieces = by_profile(fitted, test, part.known, kinds[part.tested])
-        results[name, way], profiles[name, way] = part.gathered(pieces, test), fitted
-    train, test = default.sequences(WITH_POSTERIORS)
-    pieces = by_histogram(train, test, default.known, kinds[default.tested])
-    results[HISTOGRAM, NORMAL_ONLY] = default.gathered(pieces, test)
-    return Trial(results, training, {name: part.classes for name, part in splits.items()}, profiles)
+    results, features, profiles = {}, {}, {}
+    for name, each in found.items():
+        part, settings = Split(each, kinds, training), each.settings
+        features[name] = part.learn_features(view)
+        train, test = part.sequences(features[name])
+        for way in WAYS:
+            labels = labels_for(way, part.known)
+            fitted = profile.fit(train, settings.n_states, seed, settings.profiling, labels)
+            pieces = by_profile(fitted, test, part.known, kinds[part.tested])
+            results[name, way], profiles[name, way] = part.gathered(pieces, test), fitted
+    part = Split(found["default"], kinds, training)
+    train, test = part.sequences(Posteriors(part.found.classes))
+    for name, baseline in (HISTOGRAM, by_histogram), (LENGTH, by_length):
+        pieces = baseline(train, test, part.known, kinds[part.tested])
+        results[name, NORMAL_ONLY] = part.gathered(pieces, test)
+    return Trial(results, training, features, profiles)

@@ -8,24 +8,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refimpl import metrics
 from refimpl.arrays import Indices
-from refimpl.behaviour import Settings, profile
-from refimpl.behaviour.detector import describe
+from refimpl.behaviour import DEFAULT, Settings
 from refimpl.behaviour.settings import Segmentation
-from refimpl.clustering import pipeline
+from refimpl.clustering import pipeline, relevance
 from refimpl.clustering.alternatives import ALTERNATIVES
-from refimpl.clustering.relevance import Relevant
 from refimpl.experiments import scene_plates, scene_scores
-from refimpl.experiments.form import FIRST_SEED, Claim, Outcome, Plate, Table, seeds
-from refimpl.experiments.scene_recording import PRESETS, TRUE, Pieces, Recording, cut, record
+from refimpl.experiments.form import OURS, Claim, Outcome, Plate, Table, seeds
+from refimpl.experiments.scene_recording import Pieces, Recording, cut, record
 from refimpl.experiments.scene_scores import Rates, mean_rates
 from refimpl.experiments.scene_trials import (
-    HISTOGRAM,
     LABELLED,
+    LENGTH,
     N_CLASSES,
     NORMAL_ONLY,
     UNLABELLED,
+    WAYS,
     Found,
     Method,
     Result,
@@ -37,10 +35,19 @@ from refimpl.plots.clustering import published_steps
 from refimpl.plots.style import Picture
 from synthetic.footage import Run
 
-N_TRIALS, QUICK_TRIALS, ABLATED_TRIALS = 20, 1, 5
+N_TRIALS, QUICK_TRIALS = 20, 1
 QUICK_PATTERNS = 24
 MOST_TRIALS = 0.9  # "in every trial" counts as reproduced in this share of them
+FAIR_LENGTH = (0.3, 0.7)  # the AUC of length alone, in a scene that length does not give away
+FIXED = "published, at the paper's own Th_A"
 STEPS_SHOWN = 6  # eigenvectors in the counterpart of Fig. 6
+COMPARED_CUTS: list[tuple[str, Segmentation]] = [
+    ("published", "gaps"),
+    ("published", "relevance"),
+    ("default", "gaps"),
+    ("default", "relevance"),
+    ("default", "episodes"),
+]
 
 Results = dict[Method, list[Result]]
 
@@ -54,11 +61,11 @@ class Scene(NamedTuple):
     n_patterns: int
     n_training: int
     published: Settings  # with this scene's Th_A and background rate
-    cuts: Mapping[str, Segmentation]  # how each preset's events are found, and would be cut
-    by_truth: tuple[str, ...]  # the presets whose trials use the true boundaries instead
+    published_cut: Segmentation | None  # None gives that preset the true boundaries
     paper: Mapping[str, Rates]  # by way of training
-    goal: Rates  # half of the paper's errors
+    goal: Rates  # for the default
     sources: Mapping[str, str]  # the paper's names for its tables and figures
+    discussion: str
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -81,32 +88,43 @@ def at_least(ours: Rates, theirs: Rates) -> bool:
 
 
 def claims(scene: Scene, results: Results) -> list[Claim]:
-    """The paper's claims under each preset, then the two that are this project's own."""
-    mean = {method: mean_rates(each)[0] for method, each in results.items()}
-    source, found = f"Xiang and Gong, {scene.sources['tables']}", []
-    for preset in reversed(PRESETS):
-        ours, counts = mean[preset, UNLABELLED], [r.n_classes for r in results[preset, UNLABELLED]]
-        six = counts.count(N_CLASSES)
-        text = f"{preset}: six classes are found, in at least {MOST_TRIALS:.0%} of the trials"
-        result = f"in {six} of {len(counts)}; from {min(counts)} to {max(counts)} classes"
-        found.append(Claim("Xiang and Gong, VI", text, result, six >= MOST_TRIALS * len(counts)))
-        text = f"{preset}: unlabelled training gives {summary(scene.paper[UNLABELLED])}, or better"
-        found.append(Claim(source, text, summary(ours), at_least(ours, scene.paper[UNLABELLED])))
-        for way in LABELLED, NORMAL_ONLY:
-            rival = mean[preset, way]
-            text = f"{preset}: unlabelled beats {way}, in detection rate less false alarm rate"
-            leads = [each.detection - each.false_alarms for each in (ours, rival)]
-            found.append(
-                Claim(source, text, "{:.1f} against {:.1f}".format(*leads), leads[0] > leads[1])
-            )
-    ours, blind = mean["default", UNLABELLED], mean[HISTOGRAM, NORMAL_ONLY]
-    goal = f"default: half of the paper's errors, which is {summary(scene.goal)}"
-    order = "default: it recognises more than an order-blind histogram that is given the labels"
-    versus = f"{ours.recognition:.1f}% against {blind.recognition:.1f}%"
+    """The paper's claims, under the published preset."""
+    counts = [each.n_classes for each in results["published", UNLABELLED]]
+    six = counts.count(N_CLASSES)
+    ours, labelled = (mean_rates(results["published", way])[0] for way in (UNLABELLED, LABELLED))
+    leads = [each.detection - each.false_alarms for each in (ours, labelled)]
+    source = f"Xiang and Gong, {scene.sources['tables']}"
     return [
-        *found,
-        Claim("This project", goal, summary(ours), at_least(ours, scene.goal)),
-        Claim("This project", order, versus, ours.recognition > blind.recognition),
+        Claim(
+            "Xiang and Gong, VI",
+            f"Six classes are found, in at least {MOST_TRIALS:.0%} of the trials",
+            f"in {six} of {len(counts)}; from {min(counts)} to {max(counts)} classes",
+            six >= MOST_TRIALS * len(counts),
+        ),
+        Claim(
+            source,
+            f"Unlabelled training gives {summary(scene.paper[UNLABELLED])}, or better",
+            summary(ours),
+            at_least(ours, scene.paper[UNLABELLED]),
+        ),
+        Claim(
+            source,
+            "Unlabelled training beats labelled, in detection rate less false alarm rate",
+            "{:.1f} against {:.1f}".format(*leads),
+            leads[0] > leads[1],
+        ),
+    ]
+
+
+def goals(scene: Scene, results: Results) -> list[Claim]:
+    """What this project asks of its default, and of its simulator."""
+    ours = mean_rates(results["default", UNLABELLED])[0]
+    length, (low, high) = scene_scores.mean_auc(results[LENGTH, NORMAL_ONLY]), FAIR_LENGTH
+    goal = f"default: unlabelled training gives {summary(scene.goal)}, or better"
+    fair = f"The scene is fair: length alone has an AUC from {low} to {high}"
+    return [
+        Claim(OURS, goal, summary(ours), at_least(ours, scene.goal)),
+        Claim(OURS, fair, f"{length:.2f}", low <= length <= high),
     ]
 
 
@@ -118,9 +136,8 @@ def rates_table(scene: Scene, results: Results) -> Table:
     ]
     for (name, way), each in results.items():
         spreads = (f"{m:.1f} ± {s:.1f}" for m, s in zip(*mean_rates(each), strict=True))
-        auc = float(np.mean([metrics.auc(roc) for roc in scene_scores.rocs(each)]))
         classes = float(np.mean([result.n_classes for result in each]))
-        rows.append((name, way, len(each), classes, *spreads, auc))
+        rows.append((name, way, len(each), classes, *spreads, scene_scores.mean_auc(each)))
     header = "Method", "Training", "Trials", "Classes", "Detected, %", "False alarms, %"
     caption = (
         f"The counterpart of {scene.sources['tables']}. All but the paper's rows are simulated."
@@ -128,29 +145,50 @@ def rates_table(scene: Scene, results: Results) -> Table:
     return Table(caption, (*header, "Recognised, %", "AUC"), rows)
 
 
-def cuts_table(cuts: Mapping[tuple[str, str], Pieces], n_patterns: int) -> Table:
+def novelty_table(scene: Scene, results: Results, trained_on: list[Indices]) -> Table:
+    """The same trials by the authors' own definition of abnormal."""
+    rate = scene.paper[UNLABELLED].false_alarms
+    rows = [
+        (*method, *scene_scores.by_novelty(each, trained_on, rate))
+        for method, each in results.items()
+        if method[0] != FIXED
+    ]
+    caption = (
+        "The same trials, pooled, with the paper's definition: a pattern is abnormal only if the"
+        f" training set held none of its kind. Each threshold is read from the ROC at {rate}% false"
+        " alarms."
+    )
+    return Table(caption, ("Method", "Training", "Abnormal patterns", "Detected, %", "AUC"), rows)
+
+
+def cuts_table(cuts: Mapping[tuple[str, Segmentation], Pieces], n_patterns: int) -> Table:
     """How well each segmentation finds the true patterns."""
     rows = [(*names, len(each.spans), each.n_matched) for names, each in cuts.items()]
     caption = f"Segmentation of the {n_patterns} patterns. A match overlaps by 80% of the union."
     return Table(caption, ("Events", "Segmentation", "Patterns found", "True ones matched"), rows)
 
 
-def clustering(recording: Recording, found: Found, first: Trial) -> Picture | None:
+def clustering(found: Found, first: Trial) -> Picture | None:
     """The published method's steps in the first trial, if it has patterns enough to show."""
     pieces = [found.frames[n] for n in np.flatnonzero(first.training[found.owners])]
-    assert isinstance(found.settings.profiling, profile.Settings)
     settings = found.settings.profiling.clustering
-    if pipeline.most_clusters(len(pieces), settings) < STEPS_SHOWN:
+    if (most := pipeline.most_clusters(len(pieces), settings)) < STEPS_SHOWN:
         return None
-    rows = [describe(p, first.classes["published"], recording.view, found.settings) for p in pieces]
-    *_, affinity, steps = pipeline.cluster_sequences(rows, None, FIRST_SEED, settings)
-    assert isinstance(steps, Relevant)
+    rows = [first.features["published"].describe(each)[0] for each in pieces]
+    (seed,) = seeds(1)
+    affinity = pipeline.cluster_sequences(rows, None, seed, settings).affinity
+    steps = relevance.cluster(affinity, most, seed)
     others = {name: count(steps.spectrum.vectors) for name, count in ALTERNATIVES.items()}
     return published_steps(affinity, steps, others)
 
 
 def plates(
-    scene: Scene, recording: Recording, found: dict[str, Found], trials: list[Trial], kinds: Indices
+    scene: Scene,
+    recording: Recording,
+    found: dict[str, Found],
+    first: Trial,
+    results: Results,
+    kinds: Indices,
 ) -> list[Plate]:
     """The counterparts of the paper's figures."""
     names = [f"{scene.letter}{k + 1}" for k in range(N_CLASSES)]
@@ -158,14 +196,14 @@ def plates(
     for preset, each in found.items():
         pictures += [
             ("events", preset, scene_plates.events(recording, preset)),
-            ("accuracy", preset, scene_plates.accuracy(trials, preset, names)),
+            ("accuracy", preset, scene_plates.accuracy(results, preset, names)),
             (
                 "traces",
                 preset,
-                scene_plates.traces(recording, each, trials[0], preset, kinds, names),
+                scene_plates.traces(recording, each, first, preset, kinds, names),
             ),
         ]
-    if steps := clustering(recording, found["published"], trials[0]):
+    if steps := clustering(found["published"], first):
         pictures.append(("clustering", "published", steps))
     return [
         Plate(
@@ -179,65 +217,73 @@ def plates(
 
 
 def method(
-    scene: Scene, recording: Recording, n_training: int, trials: list[Trial], kinds: Indices
+    scene: Scene, n_training: int, trained_on: list[Indices], kinds: Indices, threshold: float
 ) -> str:
     """What was done."""
-    used = {preset: f"the boundaries found by {how.method}" for preset, how in scene.cuts.items()}
-    used |= dict.fromkeys(scene.by_truth, f"the {TRUE}")
-    cuts = ", and ".join(f"the {preset} preset uses {how}" for preset, how in used.items())
-    counts = np.array(
-        [np.bincount(kinds[each.training], minlength=kinds.max() + 1) for each in trials]
-    )
+    cuts = f"cuts at {scene.published_cut}" if scene.published_cut else "is given the true ones"
+    counts = np.array([np.bincount(each, minlength=len(scene.labels)) for each in trained_on])
+    n_abnormal = (kinds >= N_CLASSES).sum()
     blurred = (counts[:, N_CLASSES:].max(axis=1) >= counts[:, :N_CLASSES].min(axis=1)).sum()
     return (
-        f"Simulated, from seed {FIRST_SEED}: {len(kinds)} patterns, {(kinds >= N_CLASSES).sum()} of"
-        " them abnormal. Events are found once, in the rendered pixels at half size, and shared by"
-        f" all trials. To cut patterns, {cuts}. Each trial trains on a random {n_training}, the"
-        f" rare ones left in, and tests on the rest. In {blurred} of {len(trials)} trials some kind"
+        f"Simulated, from seed {seeds(1)[0]}: {len(kinds)} patterns, {n_abnormal} of them abnormal."
+        " Events and their classes are found once, in the rendered pixels at half"
+        " size, and shared by all trials. The default finds its own boundaries between patterns,"
+        f" and the published preset {cuts}. Each trial trains on a random {n_training}, the rare"
+        f" ones left in, and tests on the rest. In {blurred} of {len(trained_on)} trials some kind"
         " of anomaly is at least as common in training as some normal class. Abnormal means of a"
-        " rare kind, even one seen in training, which is stricter than the paper. Labelled training"
-        " gives every kind a class, as in the paper; its normal-only form leaves the anomalies out."
-        " The published preset has Th_A at the paper's value for this scene, and a background model"
-        " that forgets at the same rate a second in both scenes."
+        " rare kind, even one seen in training, which is stricter than the paper; the second table"
+        " uses its definition. Labelled training gives every kind a class, as in the paper; its"
+        " normal-only form leaves the anomalies out. The default sets its own threshold. The"
+        " published preset's is read from the test patterns' ROC, as the authors' was, at their"
+        f" false alarm rate: Th_A = {-threshold:.2f}."
     )
+
+
+def gather(scene: Scene, trials: list[Trial]) -> tuple[Results, float]:
+    """Each method's results over the trials, and the published preset's threshold from its ROC."""
+    results = {method: [each.results[method] for each in trials] for method in trials[0].results}
+    fixed = results[FIXED, UNLABELLED] = results["published", UNLABELLED]
+    threshold = scene_scores.roc_threshold(fixed, scene.paper[UNLABELLED].false_alarms)
+    for way in WAYS:
+        results["published", way] = scene_scores.at_threshold(results["published", way], threshold)
+    return results, threshold
+
+
+def found_by(recording: Recording, preset: str, how: Segmentation | None) -> Found:
+    """The patterns that a preset has to work with."""
+    settings, _, frames, classes = recording.tracks[preset]
+    spans, owners, _ = cut(recording, preset, how)
+    return Found(settings, [frames[span.frames] for span in spans], owners, classes.model)
 
 
 def reproduce(scene: Scene, quick: bool, executor: Executor | None) -> Outcome:
     """Render the scene once, and run the trials on its patterns."""
     n_patterns = QUICK_PATTERNS if quick else scene.n_patterns
     n_training = round(n_patterns * scene.n_training / scene.n_patterns)
-    run = scene.simulator.simulate(n_patterns, seed=FIRST_SEED)
-    presets = PRESETS | {"published": scene.published}
-    seeing = {name: (scene.cuts[name].cue, settings) for name, settings in presets.items()}
-    recording = record(scene.simulator, run, seeing)
+    run = scene.simulator.simulate(n_patterns, seed=seeds(1)[0])
+    recording = record(scene.simulator, run, {"default": DEFAULT, "published": scene.published})
     kinds = kinds_of(scene, run)
-
-    compared: list[tuple[str, str]] = [(preset, how.method) for preset, how in scene.cuts.items()]
-    compared += [("default", "relevance"), ("default", "windows")]
-    cuts = {names: cut(recording, *names) for names in compared}
-    found = {}
-    for preset, settings in presets.items():
-        way, cue = scene.cuts[preset]
-        spans, owners, _ = (
-            cut(recording, preset, TRUE) if preset in scene.by_truth else cuts[preset, way]
-        )
-        frames = recording.tracks[preset].frames
-        found[preset] = Found(settings.for_cue(cue), [frames[s.frames] for s in spans], owners)
-
-    job = partial(trial, found, recording.view, kinds, n_training, seeds(ABLATED_TRIALS))
-    trials = map_jobs(job, seeds(QUICK_TRIALS if quick else N_TRIALS), executor, "Trials")
-    results = {
-        method: [each.results[method] for each in trials if method in each.results]
-        for method in trials[0].results
+    found = {
+        "default": found_by(recording, "default", "episodes"),
+        "published": found_by(recording, "published", scene.published_cut),
     }
+    job = partial(trial, found, recording.view, kinds, n_training)
+    trials = map_jobs(job, seeds(QUICK_TRIALS if quick else N_TRIALS), executor, "Trials")
+    results, threshold = gather(scene, trials)
+    trained_on = [kinds[each.training] for each in trials]
     return Outcome(
         scene.title,
-        method(scene, recording, n_training, trials, kinds),
-        claims(scene, results),
-        [rates_table(scene, results), cuts_table(cuts, n_patterns)],
-        plates(scene, recording, found, trials, kinds),
+        method(scene, n_training, trained_on, kinds, threshold),
+        claims(scene, results) + goals(scene, results),
+        [
+            rates_table(scene, results),
+            novelty_table(scene, results, trained_on),
+            cuts_table({names: cut(recording, *names) for names in COMPARED_CUTS}, n_patterns),
+        ],
+        plates(scene, recording, found, trials[0], results, kinds),
         {
             "kinds": scene.labels,
             "results": {", ".join(name): each for name, each in results.items()},
         },
+        scene.discussion,
     )

@@ -127,7 +127,8 @@ def tailgating(random: Generator) -> list[Visitor]:
     follower = Visitor(random, start=int(random.integers(22, 34)))
     follower.speed = holder.speed
     follower.from_near_end().walk(0.25 + 4.6j)
-    return [holder, slip_in(follower, holder.route.now - 2 * OPENING - ARM_FRAMES)]
+    through_the_door = round(2 / holder.speed * FRAME_RATE)  # frames for the holder's last 2 m
+    return [holder, slip_in(follower, holder.route.now - through_the_door)]
 
 
 def sneaking_in(random: Generator) -> list[Visitor]:

@@ -12,6 +12,7 @@ ROUTES = {
     "left": [(72, 12), (-8, 12)],
     "down": [(44, -8), (44, 56)],
     "back": [(-8, 12), (40, 12), (-8, 12)],
+    "up": [(20, 56), (20, -8)],
     "stay": [(-8, 12), (30, 12), *[(30, 12)] * 4, (72, 12)],
 }
 GAP = 25  # idle frames
@@ -24,16 +25,6 @@ def blobs(*boxes):
     rest = np.tile([1.0, 0.0, 0.0], (len(edges), 1))
     features = np.hstack([(edges[:, :2] + edges[:, 2:] - 1) / 2, sides, rest])
     return Blobs(features, edges, sides.prod(axis=1), np.full(len(edges), 255.0))
-
-
-def walk(rng, *stops, girth=1.0, frames=(30, 40)):
-    """Outlines of a walk through (x, y) stops, at a pace of its own."""
-    n = rng.integers(*frames)
-    along = np.linspace(0, len(stops) - 1, n)
-    place = [np.interp(along, range(len(stops)), axis) for axis in np.array(stops).T]
-    shape = np.tile(20 * np.log1p(np.array([10 * girth, 20, 12 * girth**0.5]) / 5), (n, 1))
-    age = 15 * np.log(10 + np.arange(n))
-    return np.column_stack([*place, shape, age]) + rng.normal(0, 0.3, (n, 6))
 
 
 def path(route, rng):

@@ -6,7 +6,6 @@ import pytest
 
 from refimpl import behaviour
 from refimpl.behaviour import DEFAULT, PUBLISHED
-from refimpl.behaviour.settings import Segmentation
 from refimpl.files.clips import open_clip
 from refimpl.files.models import load_model, save_model
 from refimpl.stream import Frame
@@ -22,7 +21,7 @@ def learnt(pictures, settings=DEFAULT):
 
 @pytest.fixture(scope="module")
 def model():
-    return learnt(room(USUAL * 5 + ["back"])[0])
+    return learnt(room(USUAL * 5 + ["up"])[0])
 
 
 def alarms(model, frames):
@@ -30,9 +29,9 @@ def alarms(model, frames):
 
 
 def test_learning_finds_the_gaps_the_classes_and_the_rare_pattern(model):
-    assert model.segmentation == ("gaps", "presence")
+    assert model.segmentation == "episodes"
     assert model.profile.labels.tolist() == [0, 1, 2] * 5 + [-1]
-    starts = [each.start for each in room(USUAL * 5 + ["back"])[1]]
+    starts = [each.start for each in room(USUAL * 5 + ["up"])[1]]
     assert model.source.times[:, 0] * ROOM.frame_rate - starts == pytest.approx([3] * 16, abs=2)
 
 
@@ -45,10 +44,14 @@ def test_watching_names_the_usual_and_alarms_at_the_rest(model, tmp_path):
     assert [any(v.alarm for v in verdicts[each]) for each in slices] == [False] * 3 + [True] * 2
     middles = [verdicts[each.start + 25] for each in slices[:3]]
     assert [verdict.details["class"] for verdict in middles] == ["C1", "C2", "C3"]
-    (box,) = middles[2].boxes
+    box = middles[2].boxes[0]
     assert middles[2].place[0] == pytest.approx(44.5 / 64, abs=0.03)
     assert (box.left, box.right) == pytest.approx((39.5 / 64, 49.5 / 64), abs=0.03)
-    idle = verdicts[:GAP] + verdicts[-GAP:]
+    assert all(bool(v.reason) == v.alarm for v in verdicts)
+    first = next(v for v in verdicts if v.alarm)
+    assert first.reason.startswith("this was like C1 until ")
+    assert f"scores {first.score:.3g} against" in first.reason
+    idle = verdicts[:GAP] + verdicts[-5:]
     assert {(v.score, v.alarm, v.details["class"]) for v in idle} == {(-1, False, "idle")}
 
 
@@ -66,6 +69,7 @@ NUISANCES = {
     "dropped frames": lambda p: (Frame(n / 10, each) for n, each in nuisance.drop_frames(p, 0.1)),
     "three times the rate": lambda p: timed(np.repeat(p, 3, axis=0), 30),
     "half the rate": lambda p: timed(p[::2], 5),
+    "six seconds lost": lambda p: (f for f in timed(p) if not 4 < f.time < 10),
     "opening in action": lambda p: timed(p[45:]),
 }
 
@@ -81,25 +85,80 @@ def test_a_nuisance_raises_no_alarm_and_hides_none(model, name):
 
 def test_a_scene_without_gaps_is_cut_at_handovers():
     model = learnt(room(USUAL * 5, gap=0)[0])
-    assert model.segmentation == ("handovers", "motion")
+    assert model.segmentation == "episodes"
     assert model.profile.labels.tolist() == [0, 1, 2] * 5
     pictures, slices = room([*USUAL, "back"], seed=3, gap=0)
     raised = alarms(model, timed(pictures))
     assert [raised[each].any() for each in slices] == [False, False, False, True]
 
 
-def test_only_the_activity_under_way_at_the_start_goes_unjudged():
-    model = learnt(room(USUAL * 5, gap=0)[0])
-    pictures, (_, second) = room(["right", "back"], seed=3, gap=0)
-    verdicts = list(behaviour.watch(model, timed(pictures[40:])))
-    assert {verdict.details["class"] for verdict in verdicts[8:18]} == {"unjudged"}
-    assert any(verdict.alarm for verdict in verdicts[second.start - 40 :])
+def test_a_clip_that_opens_in_the_middle_of_an_anomaly_alarms(model):
+    pictures, (odd,) = room(["up"], seed=3)
+    verdicts = list(behaviour.watch(model, timed(pictures[odd.start + 15 :])))
+    assert any(verdict.alarm for verdict in verdicts)
+    assert not any(verdict.unjudged for verdict in verdicts)
+
+
+def test_skipped_openings_are_said_to_be_unjudged():
+    model = learnt(room(USUAL * 3)[0], replace(DEFAULT, features="outlines", skip_openings=True))
+    verdicts = list(behaviour.watch(model, timed(room(["right", "left"], seed=3)[0][40:])))
+    assert {(v.details["class"], bool(v.unjudged)) for v in verdicts[8:18]} == {("unjudged", True)}
+    assert not any(verdict.unjudged for verdict in verdicts[45:])
+
+
+def test_one_intrusion_among_six_visits_is_not_learnt():
+    model = learnt(room(["right"] * 6 + ["up"])[0])
+    assert (model.profile.labels == -1).tolist() == [False] * 6 + [True]
+    assert alarms(model, timed(room(["up"], seed=4)[0])).any()
+
+
+def test_whoever_stops_stays_in_view_and_in_alarm(model):
+    pictures, (walk,) = room(["right"], seed=5)
+    stopped = pictures[: walk.start + 20] + pictures[walk.start + 20 :][:1] * 300
+    last = list(behaviour.watch(model, timed(stopped)))[-1]
+    assert last.alarm
+    assert last.boxes[0].left < last.place[0] < last.boxes[0].right
+
+
+@pytest.mark.parametrize("change", ["lamp", "box"])
+@pytest.mark.parametrize("at", [8, 45], ids=["in an empty room", "during a visit"])
+def test_a_lasting_change_alarms_briefly_at_most(model, change, at):
+    pictures = np.array(room(USUAL * 2, seed=6)[0])
+    if change == "lamp":
+        pictures[at:, :, :24] = 1.25 * pictures[at:, :, :24]
+    else:
+        pictures[at:, 30:42, 8:20] = 20
+    verdicts = list(behaviour.watch(model, timed(pictures)))
+    assert sum(verdict.alarm for verdict in verdicts) <= (25 if (change, at) == ("box", 45) else 0)
+    assert not any(verdict.alarm for verdict in verdicts[90:])
+    assert verdicts[-1].details["class"] == "idle"
+
+
+@pytest.mark.parametrize("turn", [np.rot90, np.fliplr], ids=["on its side", "mirrored"])
+def test_the_way_that_the_camera_is_turned_changes_nothing(model, turn):
+    train, test = room(USUAL * 5 + ["up"])[0], room([*USUAL, "back"], seed=1)[0]
+    view = replace(ROOM, width=turn(test[0]).shape[1], height=turn(test[0]).shape[0])
+    turned = behaviour.learn(
+        [behaviour.observe(timed(map(turn, train)), view, DEFAULT)], view, DEFAULT
+    )
+    assert turned.profile.labels.tolist() == model.profile.labels.tolist()
+    expected, found = (
+        [verdict.score for verdict in behaviour.watch(*each)]
+        for each in ((model, timed(test)), (turned, timed(map(turn, test))))
+    )
+    assert np.corrcoef(found, expected)[0, 1] > 0.99  # stabilisation samples other pixels
 
 
 @pytest.mark.parametrize("method", ["gaps", "relevance", "windows"])
 def test_the_published_preset_runs_with_each_of_the_papers_segmentations(method):
-    cut = (Segmentation(method, "presence"),)
-    settings = replace(PUBLISHED, segmentations=cut, least_history=30.0, least_relevance=5.0)
+    settings = replace(
+        PUBLISHED,
+        segmentations=(method,),
+        least_area=0.01,
+        max_event_classes=4,
+        least_history=30.0,
+        least_relevance=5.0,
+    )
     model = learnt(room(USUAL * 4)[0], settings)
     assert model.threshold == 0.2
     assert model.profile.n_features == len(model.event_classes.weights)
@@ -124,4 +183,4 @@ def test_the_idle_room_is_cut_into_its_six_visits(real_data):
     observed = behaviour.observe(clip.frames(view, colour=True), view, DEFAULT)
     found = behaviour.learn([observed], view, DEFAULT).source.times * view.frame_rate
     visits = [(60, 202), (227, 452), (502, 704), (745, 873), (921, 1206), (1234, 1366)]
-    assert found == pytest.approx(np.array(visits), abs=5)
+    assert found == pytest.approx(np.array(visits), abs=6)

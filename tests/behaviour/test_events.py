@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refimpl.behaviour import DEFAULT, PUBLISHED, event_classes
-from refimpl.behaviour.events import on_the_rim, pooled, relative_boxes, scene_events
-from refimpl.behaviour.outlines import outlines
+from refimpl.behaviour import DEFAULT, PUBLISHED
+from refimpl.behaviour.activity import activities, relative_boxes
+from refimpl.behaviour.additions.outlines import outlines
+from refimpl.behaviour.events import event_vectors, learn_classes, on_the_rim, pooled
 from refimpl.learning.gmm import GMM
 from refimpl.stream import View
 from tests.behaviour.scenes import blobs
@@ -22,18 +23,18 @@ def appearing(size):
     return pictures
 
 
-def counts(pictures, cue, settings):
-    return [len(events.areas) for events in scene_events(pictures, cue, settings)]
+def counts(pictures, settings):
+    return [len(frame.events.areas) for frame in activities(pictures, SQUARE, settings)]
 
 
 def test_a_blob_is_an_event_once_its_history_passes_the_threshold():
-    assert counts(appearing(10), "presence", PUBLISHED) == [0] * 6 + [1] * 6  # 5 · 255/12 > 100
-    assert counts(appearing(10), "presence", DEFAULT) == [0] * 3 + [1] * 9
+    assert counts(appearing(10), PUBLISHED) == [0] * 6 + [1] * 6  # 5 · 255/12 > 100
+    assert counts(appearing(10), replace(PUBLISHED, least_history=30.0)) == [0] * 3 + [1] * 9
 
 
-def test_motion_forgets_what_has_stopped_and_specks_are_no_events():
-    assert counts(appearing(10), "motion", DEFAULT) == [0] * 3 + [1] * 3 + [0] * 6
-    assert not any(counts(appearing(10), "presence", replace(DEFAULT, least_area=0.011)))
+def test_a_sudden_change_is_soon_forgotten_and_specks_are_no_events():
+    assert counts(appearing(10), DEFAULT) == [0] * 2 + [1] * 4 + [0] * 6
+    assert not any(counts(appearing(10), replace(PUBLISHED, least_area=0.011)))
 
 
 def test_pooling_and_relative_boxes():
@@ -54,14 +55,14 @@ def test_two_events_of_one_class_combine_as_at_least_one():
     left, right = (0, 0, 10, 10), (20, 0, 30, 10)
     frames = [blobs(left), blobs(), blobs(left, left), blobs(left, right)]
     expected = [[near, 0], [0, 0], [1 - (1 - near) ** 2, 0], [near, near]]
-    assert event_classes.event_vectors(classes, frames) == pytest.approx(np.array(expected))
+    assert event_vectors(classes, frames) == pytest.approx(np.array(expected))
 
 
 def test_bic_finds_two_kinds_of_event():
     rng = np.random.default_rng(0)
     events = blobs(*[(0, 0, 1, 1)] * 200)
     events = events._replace(features=rng.normal(size=(200, 7)) + np.repeat([0, 9], 100)[:, None])
-    means = event_classes.learn([events]).model.means
+    means = learn_classes([events], 4).model.means
     assert np.sort(means[:, 0]) == pytest.approx([0, 9], abs=0.3)
 
 

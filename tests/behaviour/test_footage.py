@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
 import pytest
 
 from refimpl import behaviour
@@ -33,7 +32,7 @@ class Scene(NamedTuple):
 @pytest.fixture(scope="module", params=[(corridor, 2), (apron, 1)], ids=["corridor", "apron"])
 def scene(request):
     simulator, step = request.param
-    run = simulator.simulate(12, anomalies=0, seed=21)
+    run = simulator.simulate(18, anomalies=0, seed=21)
     thinned = replace(run, casts=run.casts[::step], light=run.light[::step])
     view, pictures = View(160, 120, run.frame_rate / step), list(simulator.render(thinned))
     frames = (Frame(n / view.frame_rate, halved(each)) for n, each in enumerate(pictures))
@@ -58,7 +57,7 @@ def test_a_nuisance_raises_no_alarm_and_each_visit_is_still_recognised(scene, na
     verdicts = scene.watch(NUISANCES[name](scene.pictures))
     assert not any(verdict.alarm for verdict in verdicts)
     named = {verdict.details["class"] for verdict in verdicts}
-    assert sum(name.startswith("C") for name in named) >= WATCHED - 1  # the first may be unjudged
+    assert sum(name.startswith("C") for name in named) >= WATCHED - 1  # two classes may be joined
 
 
 @pytest.mark.parametrize("share", [0.02, 0.3, 0.5, 0.85])
@@ -68,6 +67,6 @@ def test_a_clip_may_open_in_the_middle_of_anything(scene, share):
         assert not any(verdict.alarm for verdict in scene.watch(enumerate(opened)))
 
 
-def test_the_same_visits_at_a_third_of_the_pace_do_raise_an_alarm(scene):
-    slow = np.repeat(np.arange(scene.spans[1][1]), 3)
-    assert any(verdict.alarm for verdict in scene.watch(enumerate(scene.pictures[n] for n in slow)))
+def test_the_same_visits_upside_down_do_raise_an_alarm(scene):
+    pictures = (picture[::-1] for picture in scene.pictures[: scene.spans[1][1]])
+    assert any(verdict.alarm for verdict in scene.watch(enumerate(pictures)))

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refimpl.behaviour import clock
-from refimpl.behaviour.forward_backward_relevance import breakpoints, relevances
-from refimpl.behaviour.handovers import depth, handovers, separation
-from refimpl.behaviour.patterns import suits
-from refimpl.behaviour.segmentation import Span, gaps, patterns, windows
+from refimpl.behaviour.additions import clock
+from refimpl.behaviour.additions.episodes import episodes
+from refimpl.behaviour.additions.handovers import depth, handovers, separation
+from refimpl.behaviour.patterns import METHODS
+from refimpl.behaviour.segmentation import breakpoints, gaps, patterns, relevances, windows
 from refimpl.stream import Frame
 
 
@@ -74,12 +74,47 @@ def test_leaving_hands_over_even_to_an_arrival_at_the_same_place():
     assert patterns(handovers(out + out[::-1], 2, 10)) == [(0, 22), (37, 59)]
 
 
+def cut(frames, longest=600):
+    """Episodes, with an overlap of 2 and a pause of 10. A tuple holds boxes that stand still."""
+    steps = ((f[0], False) if isinstance(f, tuple) else (f, len(f) > 0) for f in frames)
+    return patterns(episodes(steps, 2, 10, longest))
+
+
+def test_episodes_end_at_gaps_at_jumps_and_at_returns():
+    there, elsewhere = moving((0.2, 0.2), (0.4, 0.2), 20), moving((0.8, 0.8), (0.6, 0.8), 20)
+    assert cut(there + STILL * 11 + there) == [(0, 19), (31, 50)]
+    assert cut(there + elsewhere) == [(0, 19), (20, 39)]
+    out = moving((0.305, 0.5), (0.005, 0.5), 31)
+    assert cut(out + out[::-1]) == [(0, 26), (37, 61)]
+    assert cut(there + there[::-1], longest=15) == [(0, 14), (15, 29), (30, 39)]
+
+
+def test_a_standstill_and_a_twitch_elsewhere_stay_in_their_episode():
+    there, twitch = moving((0.2, 0.2), (0.4, 0.2), 20), moving((0.4, 0.6), (0.4, 0.6), 4)
+    standing = [(there[-1],)] * 30
+    assert cut(there + standing + twitch + standing) == [(0, 83)]
+
+
+def test_a_flicker_neither_begins_an_episode_nor_prolongs_one():
+    there = moving((0.2, 0.2), (0.4, 0.2), 20)
+    flicker = STILL * 5 + there[:2] + STILL * 5
+    assert cut(flicker + there + flicker + there) == [(5, 6), (12, 31), (44, 63)]
+
+
+CENTRES = st.tuples(st.floats(0, 1), st.floats(0, 1))
+
+
+@given(st.lists(st.tuples(CENTRES, CENTRES, st.integers(1, 25), st.integers(0, 12)), max_size=6))
+def test_episodes_never_overlap_nor_look_ahead_nor_outgrow_the_limit(moves):
+    frames = [f for start, stop, n, idle in moves for f in moving(start, stop, n) + STILL * idle]
+    spans = list(episodes(((f, len(f) > 0) for f in frames), 2, 10, 30))
+    assert all(span.last <= now and span.length <= 30 for now, span in enumerate(spans) if span)
+    assert (np.diff(np.ravel(patterns(spans)))[1::2] > 0).all()
+
+
 def test_gaps_need_idle_frames_and_other_methods_need_cuts():
-    assert suits("gaps", [Span(0, 89)], 100)
-    assert not suits("gaps", [Span(0, 90)], 100)
-    assert suits("handovers", [Span(0, 48), Span(49, 97)], 100)
-    assert not suits("handovers", [Span(0, 49)], 100)
-    assert not suits("handovers", [], 100)
+    assert [METHODS["gaps"].suits([length], 100) for length in (90, 91)] == [True, False]
+    assert [METHODS["episodes"].suits([9, n], 100) for n in (49, 50)] == [True, False]
 
 
 def due(times, rate):
@@ -91,3 +126,8 @@ def test_the_clock_thins_fast_frames_and_holds_the_last_over_lost_ones():
     assert due([0, 0.05, 0.1, 0.15, 0.2], 10) == [[0], [], [0.1], [], [0.2]]
     assert due([0, 0.099, 0.4], 10) == [[0], [0.099], [0.099, 0.099, 0.4]]
     assert len(due([0, 3600], 10)[1]) == clock.LONGEST_HOLD + 1
+
+
+def test_footage_is_split_where_it_broke_off():
+    runs = clock.unbroken_runs((Frame(time, None) for time in (1, 1.4, 2, 2.1, 9)), 0.5)
+    assert [[frame.time for frame in run] for run in runs] == [[1, 1.4], [2, 2.1], [9]]

@@ -1,17 +1,21 @@
 import numpy as np
 import pytest
 
+from refimpl.behaviour import DEFAULT
+from refimpl.behaviour.activity import Activity
 from refimpl.experiments import scene_scores, scenes
-from refimpl.experiments.scene_recording import TRUE, Recording, Track, cut, halved
+from refimpl.experiments.scene_recording import Recording, Track, cut, halved
 from refimpl.experiments.scene_scores import Rates
 from refimpl.experiments.scene_trials import (
     WAYS,
     Result,
     by_histogram,
+    by_length,
     by_true_pattern,
     class_kinds,
     labels_for,
 )
+from refimpl.learning.bic import Selection
 from refimpl.stream import View
 from synthetic.truth import Pattern
 from tests.behaviour.scenes import blobs
@@ -63,10 +67,11 @@ def test_found_patterns_are_matched_with_true_ones():
     active = np.repeat([1, 0, 1, 0, 1], [40, 20, 20, 20, 20])
     frames = [blobs((n % 9, 0, 10 + n % 7, 10)) if on else blobs() for n, on in enumerate(active)]
     truth = Pattern(0, 79, "a", False), Pattern(120, 239, "b", False)
-    recording = Recording(View(160, 120, 20.0), truth, {"default": Track(2, frames)}, {})
+    track = Track(DEFAULT, 2, [Activity(each, None) for each in frames], Selection(None, None, ()))
+    recording = Recording(View(160, 120, 20.0), truth, {"default": track}, {})
     spans, owners, n_matched = cut(recording, "default", "gaps")
     assert (spans, owners.tolist(), n_matched) == ([(0, 39), (60, 79), (100, 119)], [0, 1, 1], 1)
-    assert cut(recording, "default", TRUE).n_matched == 2
+    assert cut(recording, "default", None).n_matched == 2
 
 
 def test_halving_rounds_the_mean_of_each_block():
@@ -77,3 +82,19 @@ def test_a_trial_with_no_anomaly_to_find_has_no_say_in_detection():
     quiet = Result(6, np.array([0, 1]), np.zeros(2), np.zeros(2, bool), np.array([0, 1]))
     assert scene_scores.mean_rates([RESULT, quiet])[0] == (50, 12.5, 62.5)
     assert (scene_scores.mean_roc([RESULT, quiet]) == scene_scores.mean_roc([RESULT])).all()
+
+
+def test_a_threshold_is_read_from_the_roc_at_a_false_alarm_rate():
+    threshold = scene_scores.roc_threshold([RESULT], 34)
+    assert threshold == 2
+    assert scene_scores.rates(*scene_scores.at_threshold([RESULT], threshold))[:2] == (100, 25)
+
+
+def test_by_the_papers_definition_a_kind_seen_in_training_is_normal():
+    assert scene_scores.by_novelty([RESULT], [np.array([0, 1, 6])], 1) == (1, 0, 0.6)
+    assert scene_scores.by_novelty([RESULT], [np.array([0, 1, 7])], 1) == (1, 100, 1)
+
+
+def test_length_alone_alarms_beyond_the_normal_training_patterns():
+    train, test = ([np.zeros((n, 1)) for n in part] for part in ((5, 6, 30), (5, 9)))
+    assert by_length(train, test, np.array([0, 1, 6]), None).alarms.tolist() == [False, True]

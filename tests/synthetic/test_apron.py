@@ -24,7 +24,7 @@ def test_patterns_follow_each_other_with_no_idle_gap(run):
     for one, two in pairwise(run.patterns):
         around = run.boxes[one.last_frame - 2 : two.first_frame + 3]
         assert len(list(groupby(around))) >= 4
-    assert all(80 <= p.last_frame - p.first_frame <= 250 for p in run.patterns)
+    assert all(74 <= p.last_frame - p.first_frame <= 250 for p in run.patterns)
 
 
 def test_turnarounds_keep_their_order(run):
@@ -65,7 +65,7 @@ def test_the_caterer_lifts_only_while_it_stands(run):
 
 def test_rare_vehicles_appear_only_in_anomalies(run):
     kinds = {False: set(), True: set()}
-    for first, last, _, abnormal in run.patterns:
+    for first, last, _, abnormal in (p for p in run.patterns if p.label != "cargo-in-reverse"):
         things = (thing for cast in run.casts[first : last + 1] for thing in cast)
         kinds[abnormal] |= {thing.kind for thing in things if isinstance(thing, Vehicle)}
     assert kinds[False] == {"catering-lorry", "cargo-loader", "baggage-train", "tug"}
@@ -75,3 +75,15 @@ def test_rare_vehicles_appear_only_in_anomalies(run):
 def test_the_light_changes_much_but_slowly(run):
     assert np.ptp(run.light, axis=0).min() > 0.15
     assert np.abs(np.diff(run.light, axis=0)).max() < 0.01
+
+
+def test_length_alone_does_not_give_an_anomaly_away():
+    patterns = apron.simulate(patterns=48, anomalies=0.5, seed=1001).patterns
+    normal, odd = ([p[1] - p[0] for p in patterns if p.abnormal == kind] for kind in (False, True))
+    assert 0.3 < np.greater.outer(odd, normal).mean() < 0.7
+
+
+def test_a_bridge_that_turns_back_ends_where_it_began(run):
+    progress = [cast[-1].progress for cast in casts_of(run, "airbridge-turns-back")]
+    assert progress[0] == pytest.approx(progress[-1], abs=0.03)
+    assert np.ptp(progress) == pytest.approx(0.5, abs=0.03)

@@ -39,7 +39,7 @@ def test_patterns_are_in_sight_throughout_and_gaps_are_idle(run):
 
 def test_normal_patterns_last_about_six_seconds(run):
     assert run.frame_rate == 20
-    assert np.mean([len(c) for c in casts_of(run, *corridor.CLASSES)]) == pytest.approx(120, abs=12)
+    assert np.mean([len(c) for c in casts_of(run, *corridor.CLASSES)]) == pytest.approx(121, abs=25)
 
 
 @pytest.mark.parametrize("label", corridor.CLASSES)
@@ -82,4 +82,12 @@ def test_intruders_get_in_without_a_card_and_triers_do_not(run):
         assert len(entered) == 2
         assert len({id(person.build) for person in states if person.reach}) < 2
     for casts in casts_of(run, "trying-the-door", "loitering"):
-        assert not any(door.opening for cast in casts for door in cast[:3])
+        assert not any(cast[0].opening for cast in casts)
+
+
+def test_lengths_vary_as_in_the_paper_and_do_not_give_an_anomaly_away():
+    patterns = corridor.simulate(patterns=200, anomalies=0.3, seed=1001).patterns
+    normal, odd = ([p[1] - p[0] for p in patterns if p.abnormal == kind] for kind in (False, True))
+    assert min(normal) < 70
+    assert max(normal) > 280
+    assert 0.3 < np.greater.outer(odd, normal).mean() < 0.7

@@ -1,4 +1,4 @@
-"""Cut a clip without gaps where one activity hands over to the next. This is not in the paper.
+"""Cut a clip without gaps where one activity hands over to the next.
 
 The mix of events changes within an activity as much as between two, so Forward-Backward Relevance
 cuts a lorry's visit into its approach, its stay and its departure. What holds an activity together

@@ -6,6 +6,7 @@ frames are called ticks wherever they could be confused with the clip's own.
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from refimpl.stream import Frame
 
@@ -25,3 +26,19 @@ def ticks(frames: Iterable[Frame], rate: float) -> Iterator[list[Frame]]:
         else:
             yield []
         shown, last = frame, tick
+
+
+def unbroken_runs(frames: Iterable[Frame], longest_step: float) -> Iterator[Iterator[Frame]]:
+    """Split footage wherever two frames are over `longest_step` seconds apart.
+
+    Across such a break people would seem to freeze and then leap, so each run is a clip of its own.
+    """
+    breaks, previous = 0, None
+
+    def run_of(frame: Frame) -> int:
+        nonlocal breaks, previous
+        breaks += previous is not None and frame.time - previous > longest_step
+        previous = frame.time
+        return breaks
+
+    return (run for _, run in groupby(frames, run_of))

@@ -1,4 +1,4 @@
-"""Describe a frame by the outline of all its events together. This is the default's Eq. 3.
+"""Describe a frame by the outline of all its events together, in place of Eq. 3.
 
 The posteriors of Eq. 3 say only which class an event is nearest to. They jump when a walker takes
 a lane a little to one side, and stay the same when two people walk as one blob. An outline keeps
@@ -11,6 +11,9 @@ the measurements themselves:
 
 Lengths are in hundredths of the view's side, √(W·H), so that no setting depends on resolution. All
 but x and y are then put on a log scale, where "a tenth larger" is the same near and far.
+
+An outline needs no optical flow, and suits a scene where the size of a thing and the length of its
+stay matter more than how it moves. As the age counts from a pattern's start, see `openings`.
 """
 
 import math
