@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from refimpl.cli import detection, fitting, simulation, verification
+from refimpl.cli import detection, fitting, simulation, updating, verification
 from refimpl.cli.common import INTERRUPTED, MISTAKE, Parser, tell
 from refimpl.wording import cause
 
@@ -46,6 +46,7 @@ def parser() -> Parser:
     choices = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
     simulation.add_demo(choices)
     fitting.add_fit(choices)
+    updating.add_update(choices)
     detection.add_detect(choices)
     detection.add_evaluate(choices)
     simulation.add_simulate(choices)

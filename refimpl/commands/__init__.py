@@ -18,6 +18,7 @@ _MODULES = {
     "simulate_apron": "simulation",
     "simulate_corridor": "simulation",
     "simulate_crowd": "simulation",
+    "update": "updating",
     "verify": "verification",
     "write_starter": "verification",
     "write_vectors": "verification",
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from refimpl.commands.simulation import simulate_apron as simulate_apron
     from refimpl.commands.simulation import simulate_corridor as simulate_corridor
     from refimpl.commands.simulation import simulate_crowd as simulate_crowd
+    from refimpl.commands.updating import update as update
     from refimpl.commands.verification import list_operations as list_operations
     from refimpl.commands.verification import verify as verify
     from refimpl.commands.verification import write_starter as write_starter

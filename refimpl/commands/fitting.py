@@ -73,13 +73,13 @@ def fit(
         raise ValueError(f"{output}: a model's name must end in .npz")
     gallery = Gallery.beside(output, opened) if kind == "behaviour" else None
     with replacing(output) as draft:
-        seen = _observe_all(kind, view, settings, opened, executor)
+        seen = observe_all(kind, view, settings, opened, executor)
         for _ in range(MOST_RESIZINGS if kind == "crowd" else 0):
             fields, camera = [observed for observed, _ in seen], shared_view(opened, sys.maxsize)
             if (better := crowd.working_size(fields, view, camera, settings)) == (view, settings):
                 break
             view, settings = better
-            seen = _observe_all(kind, view, settings, opened, executor)
+            seen = observe_all(kind, view, settings, opened, executor)
         learn = partial(detector.learn, view=view, settings=settings, seed=seed)
         try:
             (model,) = map_jobs(learn, [[observed for observed, _ in seen]], None, "Learning")
@@ -101,7 +101,7 @@ def shared_view(clips: list[Clip], max_pixels: int) -> View:
     return dataclasses.replace(view, frame_rate=statistics.median_low(rates or [view.frame_rate]))
 
 
-def _observe_all(
+def observe_all(
     kind: str, view: View, settings: Any, clips: list[Clip], executor: Executor | None
 ) -> list[tuple[Any, list[str]]]:
     observe = partial(_observe, kind, view, settings)
