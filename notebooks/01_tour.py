@@ -14,8 +14,8 @@ ordinary footage.
 builds two systems that do, from two research papers, with nothing hidden. In this chapter you meet
 the one idea behind both, on numbers small enough to do by hand. Then you watch each at work.
 
-You need NumPy and first-year probability. Run the cells in order. Lines with `assert` or `quoted`
-check the text's claims against the computation, and say nothing while they hold. All the footage
+You need NumPy and first-year probability. Run the cells in order. The folded ones
+check the text's claims against the computation, and you need not open them. All the footage
 is simulated as you go, so a few cells take some seconds.
 """
 
@@ -105,7 +105,7 @@ That is an anomaly detector, and everything else in this course improves on one 
 
 This one follows Xiang and Gong. It suits a place where things happen one at a time.
 Our corridor has the locked office door at the far end, with a card reader beside it, and two side
-doors on the right. We film 24 ordinary visits, and give the camera the pixels and nothing else.
+doors on the right. We film 36 ordinary visits, and give the camera the pixels and nothing else.
 
 Both detectors learn in two calls. `observe` boils a clip down to a few numbers for each frame, and
 `learn` makes a model of those. (`CORRIDOR` gives the size and rate of the pictures, and `BRISK` is
@@ -113,20 +113,22 @@ the settings.)
 """
 
 # %%
-film = film_corridor(patterns=24, anomalies=0, seed=0)
+film = film_corridor(patterns=36, anomalies=0, seed=0)
 observed = behaviour.observe(film.frames, CORRIDOR, BRISK)
 corridor_model = behaviour.learn([observed], CORRIDOR, BRISK)
 
 groups = corridor_model.profile.labels
-print(f"In {len(film.frames):,} frames it found {len(groups)} visits, of {groups.max() + 1} kinds.")
-routes = np.array([visit.label for visit in film.truth])
+print(f"It found {groups.max() + 1} kinds of visit in {len(film.frames):,} frames.")
+routes = np.array(film.labels_of(corridor_model.source.times))  # the truth, only for the titles
 class_of = {route: mode(groups[routes == route].tolist()) for route in CLASSES}
 assert len(set(class_of.values()) - {-1}) == 6
 
 figure, grid = style.new_figure(2, 3, (6.4, 3.5))
 for axes, (route, k) in zip(grid.flat, class_of.items(), strict=True):
-    visit = film.truth[np.argmax((groups == k) & (routes == route))]
-    moments = np.linspace(visit.first_frame, visit.last_frame, 7, dtype=int)[1:-1]
+    first, last = corridor_model.source.times[(groups == k) & (routes == route)][-1]
+    moments = np.linspace(first * CORRIDOR.frame_rate, last * CORRIDOR.frame_rate, 7, dtype=int)[
+        1:-1
+    ]
     stills = np.array([film.frames[t].pixels for t in moments], dtype=float)
     most_changed = np.abs(stills - film.frames[0].pixels).argmax(axis=0)
     pictures.draw_picture(axes, np.choose(most_changed, stills), f"C{k + 1}: {route}")
@@ -146,7 +148,7 @@ ten visits, three are not ordinary.
 # %%
 show_source(stream.Verdict)
 
-today = film_corridor(patterns=10, anomalies=0.3, seed=1)
+today = film_corridor(patterns=10, anomalies=0.3, seed=2)
 verdicts = list(behaviour.watch(corridor_model, today.frames))
 scores, alarms = np.array([v.score for v in verdicts]), np.array([v.alarm for v in verdicts])
 
@@ -155,26 +157,29 @@ for first, last, label, abnormal in today.truth:
     axes.axvspan(first, last, color=style.FAINT)
     if abnormal:
         axes.text((first + last) / 2, 1.05 * scores.max(), label, ha="center", fontsize=9)
-    assert alarms[first : last + 1].any() == abnormal
 crowds.mark_threshold(axes, corridor_model.threshold)
 labels = {"xlabel": "frame", "ylabel": "score", "ylim": (-5, 1.15 * scores.max())}
 charts.draw_lines(axes, np.arange(len(scores)), {"": scores}, **labels)
+
+caught = [label for first, last, label, _ in today.truth if alarms[first : last + 1].any()]
+assert caught == ["turning-back", "sneaking-in"] and today.visit("tampering").abnormal
 figure
 
 # %% [markdown]
 r"""
 Each grey band is a visit. The seven ordinary ones stay under the dashed threshold, which the camera
-chose for itself. The other three pass it: someone who leaves the office and turns back, someone who
-loiters, and someone who sneaks in. It had never seen any of those things.
+chose for itself. Two of the others pass it: someone who comes half way and turns back, and someone who
+sneaks in. It had never seen either. The third comes out of the office and fiddles with the card reader,
+and is missed: each of those steps is ordinary, and only their order is not.
 
-Here is the last of them, frame by frame. The boxes are what the camera has picked out from the
-background, coloured by their kind (chapter 10), and under each picture is the score so far. That
-score now adds up surprise over many frames, so it is not on the scale of our first example. If you
-are running the notebook, there is a slider under the strip; every strip in the course has one.
+Here is the one who sneaks in, frame by frame. The boxes are where the camera sees something move,
+coloured by their kind (chapter 10), and under each picture is the score so far. That
+score now adds up surprise over several frames, so it is not on the scale of our first example. In the
+book, and once you have run the notebook, every strip like this has a slider under it.
 """
 
 # %%
-sneak = next(visit for visit in today.truth if visit.label == "sneaking-in")
+sneak = today.visit("sneaking-in")
 during = np.arange(sneak.first_frame, sneak.last_frame + 1)
 raised = int(during[alarms[during].argmax()])
 
@@ -189,14 +194,14 @@ def draw_corridor(t, above, below):
     charts.draw_lines(below, so_far, {"": scores[so_far]}, xlabel="frame", ylabel="score", **limits)
 
 
-shown = [during[20], during[55], raised, raised + 25]
+shown = [during[12], raised - 15, int(during[scores[during].argmax()]), during[-4]]
 step_through(draw_corridor, during.tolist(), shown, name="frame", panels=2, size=(2.4, 1.9))
 
 # %% [markdown]
 r"""
 Someone walks up the corridor and stops by the door, as everyone does who looks for their card. So
 far the camera takes it for an ordinary visit, and names a class. Then the door opens from inside,
-and there are two people. No route goes like that, and the score climbs until the alarm is raised.
+one person comes out and the other slips in. No route goes like that, and the score climbs until the alarm is raised.
 
 ## The second detector: the motion of a crowd
 
@@ -285,10 +290,47 @@ one. Chapter 15 shows how to measure a detector properly, on your own footage.
 
 ## Exercises
 
-Edit a cell and run it: its last line checks your function, and gives a hint if it is wrong. The
-answers are in [solutions/tour.py](solutions/tour.py).
+Where there is code to write, edit the cell and run it: its last line checks your function, and gives a
+hint if it is wrong. The answers are in [solutions/tour.py](solutions/tour.py).
 
-**1. Choose the threshold.** You have the scores of some normal visits that the model was not trained
+**1. On paper: who passes?** With the model of the first section and a threshold of 6 nats, which lengths of visit
+raise no alarm? A second camera measures the same visits in tenths of a second. What happens to its scores, and what
+must it do to raise the same alarms?
+
+<details><summary>Answer</summary>
+
+We need $(x - 6)^2/4 \le 6 - 1.27$, so $x$ lies within 4.35 seconds of 6.
+
+In tenths, $x - \mu$ and $\sigma$ are both ten times as large. The first term stays, and the second grows by $\log 10$ =
+2.30. Every score rises by that much, so the threshold must too. A score means nothing by itself, and a threshold cannot
+be copied from one camera to another.
+
+</details>
+"""
+
+# %% tags=["claims"]
+quoted(np.sqrt(4 * (6 - np.log(4 * np.pi) / 2)), "4.35")
+quoted(norm.logpdf(7, 6, 2**0.5) - norm.logpdf(70, 60, 10 * 2**0.5), "2.30")
+
+# %% [markdown]
+r"""
+**2. Two kinds of normal.** Staff pass in about 4 seconds, and the cleaner takes about 40. One Gaussian for both would
+find 22 seconds the most normal time of all. Score each of the times `x` by a **mixture** instead, whose density is
+$\sum_k w_k \, p_k(x)$ for Gaussians $p_k$ and weights $w_k$. `norm.pdf(x, mean, deviation)` is imported.
+"""
+
+
+# %%
+def mixture_scores(x, weights, means, deviations):
+    """From (N,) times and three arrays of shape (K,), the (N,) scores."""
+    raise NotImplementedError
+
+
+checks.mixture_scores(mixture_scores)
+
+# %% [markdown]
+r"""
+**3. Choose the threshold.** You have the scores of some normal visits that the model was not trained
 on. An alarm is raised by a score *above* the threshold. Return the lowest threshold at which no more
 than `allowed` of these visits would raise one. Why should they not be the training visits?
 """
@@ -304,7 +346,7 @@ checks.lowest_threshold(lowest_threshold)
 
 # %% [markdown]
 r"""
-**2. Code review.** This should be the score of the first section. It is right when `x` is the same
+**4. Code review.** This should be the score of the first section. It is right when `x` is the same
 as `normal`, which is how its author tested it. In use, a whole day of loiterers raised no alarm. Find
 the bug.
 """
@@ -317,6 +359,28 @@ def reviewed_scores(normal, x):
 
 
 checks.reviewed_scores(reviewed_scores)
+
+# %% [markdown]
+r"""
+**5. Open: your own doorway.** Think of a place that you know, and of three things that should raise an alarm there.
+Choose two numbers to measure for each visit. Which of the three would they miss? Which harmless thing would set them
+off? Then try the length of a visit as the only number, on `today.truth`.
+
+<details><summary>Answer</summary>
+
+A good answer finds, for each choice of numbers, an anomaly that leaves them as they were. The time and the place of exit
+miss someone who follows a colleague in; the number of people misses someone who tries the handle. It also names something
+rare and harmless, such as a wheelchair or a delivery, and says who bears the cost of those alarms. In `today`, each abnormal
+visit is within the range of the normal lengths in `film`, so the first section's detector has nothing to go on. Always try the simplest
+number first: a method has shown nothing until it beats that.
+
+</details>
+"""
+
+# %% tags=["claims"]
+lengths = [visit.last_frame - visit.first_frame for visit in film.truth]
+odd = [visit.last_frame - visit.first_frame for visit in today.truth if visit.abnormal]
+assert min(lengths) <= min(odd) and max(odd) <= max(lengths)
 
 # %% [markdown]
 r"""
@@ -333,14 +397,15 @@ in each chapter.
 |---|---|
 | Describe several kinds of normal, and count them | [2](02_gaussians_and_em.ipynb), [3](03_bic.ipynb) |
 | Judge the order of things, and learn that from footage | [4](04_forward_algorithm.ipynb), [5](05_smoothing_and_viterbi.ipynb), [6](06_baum_welch.ipynb) |
-| Sort clips into classes with no labels | [7](07_spectral_clustering.ipynb), [8](08_eigenvector_relevance.ipynb) |
-| See events in pixels, and keep watch on the corridor | [9](09_background_model.ipynb), [10](10_events_and_segmentation.ipynb), [11](11_online_detection.ipynb) |
-| See motion, and keep watch on the crowd | [12](12_optical_flow.ipynb), [13](13_eigenflows_and_the_blocked_exit.ipynb), [14](14_local_analysis_and_the_fall.ipynb) |
+| Sort clips into classes with no labels | [7](07_spectral_clustering.ipynb), [8](08_eigenvector_relevance.ipynb), [17](17_mixture_of_hmms.ipynb) |
+| See events and movement in pixels | [9](09_background_model.ipynb), [10](10_events_and_segmentation.ipynb) |
+| Keep watch on the corridor, and go on learning | [11](11_online_detection.ipynb), [20](20_raising_the_alarm.ipynb), [18](18_incremental_learning.ipynb) |
+| See flow, and keep watch on the crowd | [12](12_optical_flow.ipynb), [13](13_eigenflows_and_the_blocked_exit.ipynb), [14](14_local_analysis_and_the_fall.ipynb), [19](19_the_speed_map.ipynb) |
 
 If you have a video and cannot wait, go straight to [chapter 15](15_your_own_footage.ipynb). If you
 are writing these algorithms yourself, [chapter 16](16_verifying.ipynb) checks them. Otherwise, turn
 to [chapter 2](02_gaussians_and_em.ipynb), where one Gaussian proves to be too few.
 
 **Sources.** Xiang and Gong, "Video behaviour profiling for anomaly detection". Andrade, Blunsden
-and Fisher's paper on detecting emergencies in simulated crowds.
+and Fisher, "Performance analysis of event detection models in crowded scenes" (2006).
 """

@@ -335,7 +335,7 @@ r"""
 Every clip scores lower backwards than forwards: the camera has a sense of order. The two heaps
 still overlap, so no threshold would catch every reversed clip without some false alarms. Only the
 few frames at which the state changes carry any sign of the order, and an average over the whole
-clip dilutes them. Chapter 11 watches the evidences $c_t$ one by one instead.
+clip dilutes them. Chapter 20 watches the evidences $c_t$ one by one instead.
 
 ## How it fails
 

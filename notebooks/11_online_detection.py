@@ -2,42 +2,30 @@
 r"""
 # 11. Online detection and recognition
 
-The camera has cut its footage into patterns (chapter 10) and sorted them into classes (chapters 7
-and 8). Now it goes on duty. Someone comes into the corridor, and a verdict after they have gone is
+The camera has cut its footage into patterns (chapter 10) and sorted them into classes (chapter 7). Now it goes on duty. Someone comes into the corridor, and a verdict after they have gone is
 of little use.
 
 **At each frame, from what has been seen so far: is this normal, and if so, which behaviour is it?**
 Working this way is called **online**. It has two rules: use no frame from the future, and take no
 longer over the millionth frame than over the first. We shall work out each answer on a single
-number per frame, where everything can be seen, and then go to the corridor. The main tool is
-the forward algorithm of [chapter 4](04_forward_algorithm.ipynb).
+number per frame, where everything can be seen. This chapter is Xiang and Gong's method as they
+published it, and the next mends its weakest part. The main tool is the forward algorithm of chapter 4.
 """
 
 # %%
 from dataclasses import replace
-from statistics import mode
 
 import numpy as np
 from scipy.special import logsumexp
 
-from refimpl import behaviour
-from refimpl.behaviour import (
-    chains,
-    detector,
-    monitor,
-    online,
-    patterns,
-    profile,
-)
-from refimpl.behaviour.additions import calibration, cusum
+from refimpl.behaviour import monitor, online, profile
 from refimpl.course.checks import online_detection as checks
-from refimpl.course.filming import BRISK, CORRIDOR, film_corridor
 from refimpl.course.showing import quoted, show_source, step_through
 from refimpl.course.story import DOOR, door_clip
+from refimpl.learning import forward_backward as fb  # noqa: F401  (for the exercises)
 from refimpl.learning import hmm
-from refimpl.plots import charts, pictures, style
+from refimpl.plots import charts, style
 from refimpl.plots.monitoring import measures_at_onsets
-from synthetic.corridor import CLASSES
 
 np.set_printoptions(precision=2, suppress=True)
 
@@ -86,9 +74,14 @@ frame is. So keep those beliefs, and the posterior of the classes, and mix:
 
 $$ c_t = P(\mathbf{p}_t \mid \mathbf{P}_{t-1}, \mathbf{M}) = \sum_k P(k \mid \mathbf{P}_{t-1}) \, P(\mathbf{p}_t \mid \mathbf{P}_{t-1}, \mathbf{B}_k). $$
 
-The terms of that sum, scaled to add up to 1, are the next posterior. The sum itself is chapter 4's
-evidence, for the whole mixture. By the chain rule, $l_t$ is simply the mean of
-$\log c_1, \dots, \log c_t$. We check that on the door of chapter 4, with a second class whose scores are a
+That is chapter 4's evidence, for the whole mixture. Its terms, scaled to add up to 1, are the next
+posterior, and by the chain rule $l_t$ is the mean of its logarithms:
+
+$$ P(k \mid \mathbf{P}_t) = \frac{P(k \mid \mathbf{P}_{t-1}) \, P(\mathbf{p}_t \mid \mathbf{P}_{t-1}, \mathbf{B}_k)}{c_t},
+\qquad l_t = \frac{1}{t} \sum_{i=1}^{t} \log c_i. $$
+
+In the code, `bayes` takes logarithms of joint probabilities, and its second result is the logarithm of their
+sum. We check that on the door of chapter 4, with a second class whose scores are a
 little higher, feeding the library one frame at a time.
 """
 
@@ -111,7 +104,7 @@ for frame, slow in zip(clip, normalised_by_definition(doors, clip), strict=True)
 
 # %% [markdown]
 r"""
-## Is it normal? The paper's measure
+## Is it normal?
 
 $l_t$ is an average over the whole pattern, so it is slow to show what is happening *now*. Xiang and
 Gong therefore watch its recent changes. Their Eq. 16 is
@@ -122,148 +115,43 @@ This is a moving average: each new change gets weight $\alpha = 0.1$, and older 
 is normal, $l_t$ is steady and $Q_t$ is near 0. When frames turn improbable, $l_t$ falls. Eq. 17
 raises the alarm if $Q_t < Th_A$, and the paper's threshold $Th_A$ is −0.2.
 
-It sounds right. But look at what $l_t - l_{t-1}$ is. A mean is updated by
-$t \, l_t = (t - 1) \, l_{t-1} + \log c_t$, and so
+$Q_1$ is a log-density and not a change in one, so the measure needs time to settle. The paper ignores the first
+$T_w = 3K_e$ frames, where $K_e$ is the number of features.
 
-$$ l_t - l_{t-1} = \frac{\log c_t - l_{t-1}}{t}. $$
-
-The top is how much worse this frame is than usual, which is what we want. The bottom is *the time
-since the pattern began*. Frames that are each 30 nats worse than usual move $l_t$ by 1 at frame 30,
-but by only 0.1 at frame 300. An average of such changes can never reach −0.2. **Eq. 16 goes blind
-as a pattern gets longer.**
-
-## A measure that does not age: CUSUM
-
-Start again from the frames. Let $m$ and $s$ be the mean and deviation of $\log c_t$ in normal footage,
-and call $z_t = (m - \log c_t)/s$ the frame's **surprise**. Normally it has mean 0 and deviation 1.
-Suppose that an anomaly raises its mean to 1. If we treat it as Gaussian, one frame favours the
-anomaly by
-
-$$ \log \frac{\mathcal{N}(z_t \mid 1, 1)}{\mathcal{N}(z_t \mid 0, 1)} = \frac{z_t^2 - (z_t - 1)^2}{2} = z_t - \tfrac{1}{2}. $$
-
-We do not know when the anomaly began, so try every onset $u$ and take the most convincing:
-
-$$ g_t = \max_{u \le t + 1} \; \sum_{i=u}^{t} \left( z_i - \tfrac{1}{2} \right). $$
-
-The choice $u = t + 1$ is the empty sum, 0: nothing has begun. Every other candidate is one of the
-last frame's candidates plus the same new term, so the best of them is the last best plus that term:
-
-$$ g_t = \max\left(0, \; g_{t-1} + z_t - \tfrac{1}{2}\right). $$
-
-This is Page's **CUSUM**, for *cumulative sum*. Think of a bucket that surprise pours into, and that
-leaks half a unit a frame. The surprises 0, 2.5, −3, 1.5, 2.5 fill it to 0, 2, 0, 1, 3. The library
-also caps each $z_t$ at 4, so that one corrupt frame cannot fill it alone.
-
-`profile.fit` learns the classes, the composite model, $m$, $s$ and a threshold for $g_t$. We give it
-30 normal clips of the door. Since training footage is not vetted, we slip in two faulty ones.
+Step through a clip of the door in which, after frame 50, a torch shines into the lens and the motion score jumps
+to about 20. So that higher is worse, as everywhere in the library, the plot shows $-Q_t$.
 """
 
 # %%
-show_source(cusum.Cusum.levels)
-
-training = [door_clip(300, seed)[0] for seed in range(32)]
-training[30:] = [each + 6 for each in training[30:]]
-door = profile.fit(training, n_states=3)
-print("The class of each training clip:", door.labels)
-assert door.labels.tolist() == 30 * [0] + 2 * [-1] and door.measure.cap == 4
+show_source(online.Accumulation)
 
 rng = np.random.default_rng(0)
-restless = np.vstack([door_clip(60, seed=1001)[0], rng.normal(5, 4, (30, 1))])
-evidence = online.follow(door.model, restless)
-gains = np.minimum(door.measure.surprises(evidence), 4) - 0.5
-levels = door.measure.levels(0.0, evidence)
-by_definition = [max(gains[u:t].sum() for u in range(t + 1)) for t in range(1, len(gains) + 1)]
-assert np.allclose(levels, by_definition)
+torch, eq16 = rng.normal(20, 1, (40, 1)), online.Accumulation(rate=0.1)
+lit = online.follow(doors, np.vstack([door_clip(50, seed=1002)[0], torch]))
+measure = -eq16.levels(0.0, lit)
 
 
-def draw_bucket(t, above, below):
-    above.bar(
-        np.arange(1, t + 1), gains[:t], 1, color=np.where(gains[:t] > 0, style.ALARM, style.BLUE)
-    )
-    charts.label(above, f"frame {t}", ylabel="$z_t - 1/2$", xlim=(0, 91), ylim=(-2, 4))
-    below.axhline(door.threshold, color=style.INK, linewidth=0.9, linestyle="--")
-    labels = {
-        "xlabel": "frame",
-        "ylabel": "$g_t$",
-        "xlim": (0, 91),
-        "ylim": (0, 1.05 * levels.max()),
-    }
-    charts.draw_lines(below, np.arange(1, t + 1), {"": levels[:t]}, **labels)
+def draw_measure(t, top, middle, bottom):
+    lines = [(top, lit.latest, "$\\log c_t$"), (middle, lit.normalised, "$l_t$")]
+    for axes, values, name in [*lines, (bottom, measure, "$-Q_t$")]:
+        limits = {"xlim": (0, 91), "ylim": (values.min() - 0.3, values.max() + 0.3)}
+        charts.draw_lines(axes, np.arange(1, t + 1), {"": values[:t]}, ylabel=name, **limits)
+    bottom.axhline(0.2, color=style.INK, linewidth=0.9, linestyle="--")
+    bottom.set_xlabel("frame")
+    charts.label(top, f"frame {t}")
 
 
-step_through(draw_bucket, range(1, 91), [30, 60, 70, 90], "frame", panels=2, size=(2.4, 1.7))
-assert levels[:60].max() < door.threshold < levels[-1]
-
-# %% [markdown]
-r"""
-The two faulty clips got the label −1, *rare*, and were left out. (The module `rarity` sets aside
-patterns that have few close neighbours, form a tiny class, or score far above the rest. The paper
-keeps everything, and so would learn the fault as normal.) The recursion also matched the search
-over all onsets.
-
-The strip shows a test clip whose scores turn erratic after frame 60. Above is what each frame adds
-to the bucket or takes from it, and below is the level. Up to frame 60, each change of state is a
-splash that soon drains away. Afterwards the splashes come faster than the leak, and the level
-passes the dashed threshold.
-
-### The two measures side by side
-
-A torch shines into the lens, and the motion score jumps to about 20. We let that happen after 30,
-300 and 3,000 normal frames. Both measures use the same model. So that higher is worse for both, the
-plot shows $-Q_t$.
-"""
-
-# %%
-ONSETS = [30, 300, 3000]
-torch = rng.normal(20, 1, (40, 1))
-tests = [np.vstack([door_clip(onset, seed=1002)[0], torch]) for onset in ONSETS]
-readings = monitor.read(door, tests)
-eq16 = [-online.Accumulation(rate=0.1).levels(0.0, each.evidence) for each in readings]
+step_through(draw_measure, range(1, 91), [10, 50, 56, 90], "frame", panels=3, size=(2.4, 1.5))
 
 assert profile.PUBLISHED.least_accumulation == -0.2 and profile.PUBLISHED.accumulation_rate == 0.1
-assert [q[-40:].max() > 0.2 for q in eq16] == [True, False, False]
-assert all(each.alarm[-25] for each in readings) and eq16[0][3:8].min() > 0.2
-quoted(0.9**11, "0.31")
-traces = {
-    "Eq. 16: $-Q_t$": (eq16, 0.2),
-    "CUSUM": ([each.score for each in readings], door.threshold),
-}
-measures_at_onsets(ONSETS, traces, shown=40)
+assert profile.PUBLISHED.warm_up_per_feature == 3
+assert measure[:10].min() > 0.2 > measure[25:50].max() and measure[55:].min() > 0.2
 
 # %% [markdown]
 r"""
-Each column is one of the three onsets, and each row a measure. Eq. 16 sees the torch at frame 30,
-and misses the very same torch at frames 300 and 3,000. CUSUM sees all three. It rises more slowly
-on the right, by design: given long enough, chance alone would fill the bucket, so the library
-discounts the level once a pattern is longer than any in training.
-
-The top left panel shows a second fault. $Q$ starts from $l_1$, which is a log-density and not a
-change in one, so the measure *begins* beyond its threshold. The paper ignores the first
-$T_w = 3K_e$ frames for this reason, where $K_e$ is the number of features. But with its four
-features, $l_1$ still has a weight of $0.9^{11}$ = 0.31 when that wait ends. And $l_1$ depends on the
-features' units, so the alarms do too.
-
-### Where the threshold comes from
-
-A model is too fond of its own training patterns, so a threshold set on them would be too low.
-`calibration` deals the patterns into five folds, scores each fold by models fitted to the other
-four, and notes each pattern's highest $g_t$. We want the level that only 1% of such peaks pass, but
-30 peaks cannot show it. So it fits a curve to them and reads the level off its tail. The curve is
-Gumbel's distribution, which is to maxima roughly what the Gaussian is to sums.
-"""
-
-# %%
-show_source(calibration.upper_limit, calibration.threshold)
-
-fresh = monitor.read(door, [door_clip(300, seed)[0] for seed in range(1000, 1200)])
-n_false = sum(each.alarm.any() for each in fresh)
-print(f"{n_false} of 200 new normal clips raise an alarm. The aim was 2.")
-assert n_false < 20 and door.settings.false_alarm_rate == 0.01 and calibration.N_FOLDS == 5
-
-# %% [markdown]
-r"""
-That is the accuracy to expect of a tail drawn from 30 values. Take a false alarm rate as an order
-of magnitude, until you have measured it.
+The top row is the evidence of each frame, which plunges when the torch comes on. Its mean, in the middle, can
+only bend. The bottom row is in effect the slope of that mean, and passes the dashed threshold within a few frames.
+It also *begins* above the threshold, and we shall come back to that.
 
 ## Which behaviour is it?
 
@@ -271,8 +159,9 @@ The obvious rule is **maximum likelihood** (ML): name the class under which $\ma
 probable. But it answers even when it has nothing to go on. In our example by hand, it says
 *hurrying* after the first frame, on a lead of 0.2 nats, and takes that back a frame later.
 
-The **likelihood ratio test** (LRT) may say "not yet". It sets each class against a mixture of all
-the *others*, in Eq. 19:
+The **likelihood ratio test** (LRT) may say "not yet". It sets the hypothesis $H_k$, "this is class $k$", against
+$H_0$, "it is not", in Eq. 18: $r_k = P(\mathbf{P}_t; H_k) / P(\mathbf{P}_t; H_0)$. A pattern that is normal and
+not of class $k$ must be of one of the *others*, so their mixture stands for $H_0$, in Eq. 19:
 
 $$ r_k = \frac{P(\mathbf{P}_t \mid \mathbf{B}_k)}{\sum_{i \ne k} \frac{N_i}{N - N_k} \, P(\mathbf{P}_t \mid \mathbf{B}_i)}, $$
 
@@ -337,202 +226,118 @@ test, fewer than one in ten ever are. That is no accident. Every pattern for whi
 *hurrying* is, at that moment, at least 10 times as probable for a hurrier as for a stroller. Those
 patterns have a total probability of at most 1 for a hurrier, and so of at most 1/10 for a stroller.
 
-## The corridor
+## The monitor
 
-Now from pixels. The simulated corridor has six normal routes, between the office, the near end and
-the side doors. We film 24 visits and give them to `behaviour.learn` with no labels.
-
-The published preset would apply `profile.fit` to the event vectors of chapter 10. The default keeps
-the composite model, CUSUM and the ratio test, and makes five changes, in the modules `routes`,
-`traffic` and `chains`.
-
-- A frame is described by its **outline**: the place, shape and size of what is there, and the age
-  of the pattern.
-- Each class is a **chain**: an HMM of 20 states, each of which can only stay or go on to the next.
-  In an ordinary HMM, a move in the wrong order costs a few nats once, and is lost among the frames.
-  In a chain the move is all but forbidden, so *every* later frame fits badly.
-- Outlines have a unit, so "near" has a meaning without local scaling. Patterns
-  are compared by swapping chains, and the nearest groups are joined until none is near.
-- Rare routes are set aside, or their chains would explain the very anomalies that we want to find.
-  A route counts together with its **counterpart**, the one that shares its path, such as the way
-  back. So among 40 visits, two can be enough for a normal route, while three alike anomalies are
-  still rare.
-- CUSUM's scale is fixed at $s = 8$ nats, so the bucket leaks 4 nats a frame, and a frame counts for
-  at most 20. The threshold is the level that a tenth of the held-out peaks pass, and at least
-  150 nats, which is 18.75 on the plots.
-"""
-
-# %%
-film = film_corridor(patterns=24, anomalies=0, seed=0)
-model = behaviour.learn([behaviour.observe(film.frames, CORRIDOR, BRISK)], CORRIDOR, BRISK)
-learnt = model.profile
-routes = np.array([visit.label for visit in film.truth])
-class_of = {route: mode(learnt.labels[routes == route].tolist()) for route in CLASSES}
-n_right = sum(class_of[route] == k for route, k in zip(routes, learnt.labels, strict=True))
-print(f"{learnt.n_classes} classes; {n_right} of the visits are in the main class of their route.")
-assert len(set(class_of.values()) - {-1}) == 6 and learnt.model.classes.start.shape[1] == 20
-
-figure, grid = style.new_figure(2, 3, (7.5, 4.1))
-pixels_per_unit = np.sqrt(CORRIDOR.width * CORRIDOR.height) / 100
-for axes, (route, k) in zip(grid.flat, class_of.items(), strict=True):
-    pictures.draw_picture(axes, film.frames[0].pixels, f"C{k + 1}: {route}")
-    x, y = pixels_per_unit * learnt.model.classes.means[k, :, 0, :2].T
-    axes.plot(x, y, ".-", color=style.YELLOW)
-    axes.plot(x[0], y[0], "o", color=style.BLUE, markeredgecolor="white", markersize=9)
-figure
-
-# %% [markdown]
-r"""
-Each of the six routes has a class of its own; we added the names afterwards. (With only four
-examples of each, the camera may also split a route in two, or set an unusual example aside.) Each
-picture shows the mean position of a chain's 20 states, starting from the large dot.
-
-A chain needs no k-means and no random start. Cut each pattern of the class into 20 equal slices of
-time, and fit state $q$ to slice $q$ of them all. One round of Baum-Welch (chapter 6) then lets the
-stages stretch and shrink. The corner of a transition table shows the shape: stay, or go on.
-"""
-
-# %%
-show_source(chains.initialise)
-print(learnt.model.classes.transition[class_of["near-end-to-office"], :4, :5].round(1))
-
-# %% [markdown]
-r"""
-Now ten new visits, three of them abnormal. `behaviour.watch` would take us straight from frames to
-verdicts. We go by its steps, to see inside: find the events, cut them into patterns, describe each
-frame, and let a `Monitor` read it. A monitor is just a `Memory` and a CUSUM level.
+`profile.fit` learns the composite model, from labelled patterns or by the clustering of chapter 7. A `Monitor`
+then follows one pattern, with nothing but a `Memory` and the last level of the measure. Detection comes first,
+and a pattern in alarm is given no class. The posterior must sum to 1, so it can say which class fits best, but
+never that none fits.
 """
 
 # %%
 show_source(monitor.Monitor.extend)
 
-test = film_corridor(patterns=10, anomalies=0.3, seed=1)
-seen = behaviour.observe(test.frames, CORRIDOR, BRISK).events["presence"]
-spans = patterns.cut("gaps", seen, model.event_classes, CORRIDOR, BRISK)
-visits = [
-    detector.describe(seen[span.frames], model.event_classes, CORRIDOR, BRISK) for span in spans
-]
-readings = monitor.read(learnt, visits)
+training = [door_clip(100, seed)[0] + seed % 2 for seed in range(10)]
+published = profile.fit(training, 3, settings=profile.PUBLISHED, labels=5 * ["low", "high"])
+guard = monitor.Monitor(published)
+readings = [guard.update(frame) for frame in np.vstack([door_clip(50, 1002)[0] + 1, torch])]
+for t in (1, 10, 40, 60):
+    _, alarm, label = readings[t - 1]
+    print(f"frame {t:2}:", "ALARM" if alarm else [*published.names, "not yet"][label])
 
-for truth, reading in zip(test.truth, readings, strict=True):
-    alarm = f"ALARM after {reading.alarm.argmax() / CORRIDOR.frame_rate:.0f} s"
-    print(f"{truth.label:24}", alarm if reading.alarm.any() else f"C{reading.label[-1] + 1}")
-    assert reading.alarm.any() == truth.abnormal
-    assert truth.abnormal or reading.label[-1] == class_of[truth.label]
+assert readings[9].alarm and not readings[39].alarm and readings[59].alarm
+assert published.names[readings[39].label] == "high"
+quoted(0.9**11, "0.31")
 
 # %% [markdown]
 r"""
-All ten come out right, though one small simulated run proves little. Step through the visit of
-someone who waits by the office door and slips in when another person comes out. The bars are the
-posterior of the classes, and frames count from the start of the visit.
+## How it fails
+
+### It begins in alarm
+
+The alarm at frame 10 is false. $Q$ starts from $l_1$, and forgets only a tenth of it at each frame. Our one feature
+buys a wait of three frames. With four features, as in the paper's corridor, $l_1$ still has a weight of
+$0.9^{11}$ = 0.31 when the wait ends. And $l_1$ depends on the features' units, so these alarms do too.
+
+### It goes blind
+
+Look at what $l_t - l_{t-1}$ is. A mean is updated by $t \, l_t = (t - 1) \, l_{t-1} + \log c_t$, and so
+
+$$ l_t - l_{t-1} = \frac{\log c_t - l_{t-1}}{t}. $$
+
+The top is how much worse this frame is than usual, which is what we want. The bottom is *the time
+since the pattern began*. Frames that are each 30 nats worse than usual move $l_t$ by 1 at frame 30,
+but by only 0.1 at frame 300, and an average of such changes can never reach −0.2. Here is the very same torch
+after 30, 300 and 3,000 normal frames.
 """
 
 # %%
-sneak = [truth.label for truth in test.truth].index("sneaking-in")
-reading, first = readings[sneak], spans[sneak].first
-raised = int(reading.alarm.argmax()) + 1
+ONSETS = [30, 300, 3000]
+tests = [np.vstack([door_clip(onset, seed=1002)[0], torch]) for onset in ONSETS]
+measures = [-eq16.levels(0.0, online.follow(doors, each)) for each in tests]
 
-
-def draw_visit(t, top, middle, bottom):
-    title = f"frame {t}" + (": ALARM" if reading.alarm[t - 1] else "")
-    pictures.draw_picture(top, test.frames[first + t - 1].pixels, title)
-    middle.bar(np.arange(learnt.n_classes) + 1, np.exp(reading.evidence.log_posterior[t - 1]))
-    charts.label(
-        middle,
-        xlabel="class",
-        xticks=np.arange(learnt.n_classes) + 1,
-        ylabel="posterior",
-        ylim=(0, 1),
-    )
-    bottom.axhline(learnt.threshold, color=style.INK, linewidth=0.9, linestyle="--")
-    limits = {"xlim": (0, len(reading.score)), "ylim": (0, 1.05 * reading.peak)}
-    line = {"": reading.score[:t]}
-    charts.draw_lines(bottom, np.arange(1, t + 1), line, xlabel="frame", ylabel="CUSUM", **limits)
-
-
-shown = [15, 50, raised, raised + 25]
-step_through(draw_visit, range(1, len(reading.score) + 1), shown, "frame", 3, size=(2.4, 1.7))
-assert np.exp(reading.evidence.log_posterior[raised + 24]).max() > 0.99
+assert [each[-40:].max() > 0.2 for each in measures] == [True, False, False]
+measures_at_onsets(ONSETS, {"$-Q_t$": (measures, 0.2)}, shown=40)
 
 # %% [markdown]
 r"""
-The visit begins like any walk up the corridor, and nothing could tell it from one. The score climbs
-only when it stops fitting every route. Notice that the posterior is sure of *some* class even
-during the alarm. It must sum to 1, so it can say which class fits best, but never that none fits.
-That is why detection comes first, and a pattern in alarm is given no class.
-
-## How it fails
+It is seen once and missed twice. **Eq. 16 goes blind as a pattern gets longer,** and no choice of threshold suits
+both the beginning of a pattern and its end.
 
 ### The test is only as modest as its model
 
-That promise of one in ten was for two classes, whose models were true. With six, Eq. 19 gives the one
-serious rival only a fifth of the weight, which weakens the promise to one in two. And the corridor's
-models are rough. Its routes begin in pairs, from the office, the near end or a side door, and at first a pair cannot
-be told apart. This is where the LRT should earn its keep. Take every frame of the seven normal
-visits, and see what each rule says.
+That promise of one in ten assumed that the models are true. An HMM treats each frame as fresh evidence. But a
+stroller who is a little brisker than most is brisker in *every* frame, and that one accident is counted dozens of
+times. Give each of our strollers a pace of their own, with a deviation of 0.3, and change nothing else.
 """
 
 # %%
-normal = [
-    (r.evidence, t.label) for r, t in zip(readings, test.truth, strict=True) if not t.abnormal
-]
-log_posterior = np.vstack([evidence.log_posterior for evidence, _ in normal])
-right = np.concatenate([np.full(len(evidence.t), class_of[route]) for evidence, route in normal])
-rules = {"ML": online.maximum_likelihood(log_posterior, learnt.model.shares)}
-DEFAULT_RATIO = learnt.settings.least_ratio
-for name, ratio in ("LRT at 10", 10), ("LRT at 1,000", 1e3), ("LRT at $e^{20}$", DEFAULT_RATIO):
-    rules[name] = online.likelihood_ratio_test(log_posterior, learnt.model.shares, ratio)
+individuals = strollers + rng.normal(0, 0.3, (300, 1, 1))
+for name, people in ("all alike", strollers), ("each with a pace", individuals):
+    posteriors = np.array([online.follow(close, each).log_posterior for each in people])
+    wrong = [
+        (online.likelihood_ratio_test(posteriors, close.shares, ratio) == 1).any(axis=1).mean()
+        for ratio in (10, 100)
+    ]
+    print(f"{name:16}: ever wrong {wrong[0]:4.0%} at a ratio of 10, and {wrong[1]:3.0%} at 100")
 
-decisions = np.array(list(rules.values()))
-undecided, correct = (decisions == -1).mean(axis=1), (decisions == right).mean(axis=1)
-wrong = 1 - correct - undecided
-figure, axes = style.new_figure(size=(7, 2.7))
-bars = {"right": correct, "not yet": undecided, "wrong": wrong}
-charts.draw_bars(axes, list(rules), bars, ylabel="share of frames", ylim=(0, 1))
-
-assert (np.diff(wrong) < 0).all() and wrong[1] > 0.1 and 0.4 < wrong[-1] / wrong[1] < 0.6
-assert np.isclose(np.log(DEFAULT_RATIO), 20)
-figure
+assert wrong[0] > 0.2 and wrong[1] > 0.1
 
 # %% [markdown]
 r"""
-The test turns some wrong answers into "not yet", and some right ones too. But at the paper's
-threshold it is still wrong in more than a tenth of all frames.
-Even 1,000 leaves errors, because the ratio is only as good as the model, which treats each frame as fresh evidence. A visitor who is
-a little taller than the few from whom a class was learnt is taller in *every* frame, and that one
-accident is counted dozens of times. So the default preset asks for a lead of 20 nats, a ratio of
-half a billion. Here, with only four examples of each route, that halves the errors. Do not trust the
-class until the routes have parted; by the end of each visit, as we saw, it was right.
-
-### Abnormal means unfamiliar
-
-A route that was too rare in training has no class, however innocent it is. Take one class out of
-the model, and show it a visitor who goes that way.
-"""
-
-# %%
-ROUTE = "office-to-near-end"
-rest = np.flatnonzero(np.arange(learnt.n_classes) != class_of[ROUTE])
-fewer = online.Composite(np.full(len(rest), 1 / len(rest)), learnt.model.classes[rest])
-forgetful = replace(
-    learnt, model=fewer, measure=replace(learnt.measure, means=learnt.measure.means[rest])
-)
-
-[verdict] = monitor.read(forgetful, [visits[[truth.label for truth in test.truth].index(ROUTE)]])
-print(f"{ROUTE} raises an alarm:", verdict.alarm.any())
-assert verdict.alarm.any()
-
-# %% [markdown]
-r"""
-This can happen by itself with little footage. There are two side doors, so a route may split into
-two groups, of which the smaller is set aside as rare. The reverse holds too: an intrusion that
-happens every day becomes a class.
+Both promises, of 10% and of 1%, are broken. Read a likelihood ratio as a ranking of the classes, and measure how
+often it is wrong.
 
 ## Exercises
 
-The answers are in [solutions/online_detection.py](solutions/online_detection.py).
+Where there is code to write, edit the cell and run it: its last line checks your function, and gives a hint if it
+is wrong. The answers are in [solutions/online_detection.py](solutions/online_detection.py). Exercises 3 to 5 build
+the whole of the paper's section V, and are checked by the verification kit of chapter 16.
 
-**1. What an anomaly must cost.** Suppose that $l_t$ has been steady, so that $Q_{t-1} = 0$. Frame
+**1. On paper: three classes.** Classes of 6, 3 and 1 training patterns give the frames so far the likelihoods
+0.01, 0.02 and 0.2. Find Eq. 14, the posterior, and $r_3$. What do maximum likelihood and the ratio test say? Would
+a rule that waits for a posterior of 0.9 agree?
+
+<details><summary>Answer</summary>
+
+The terms of Eq. 14 are 0.006, 0.006 and 0.02, which sum to 0.032. The posterior of class 3 is 0.625, and the others
+share the rest equally. Its rival is $(6 \times 0.01 + 3 \times 0.02)/9$, so $r_3$ = 15. Both rules name class 3: the
+frames have raised its odds from 1 to 9 up to 5 to 3. A rule on the posterior would wait, since the class is rare, and
+it would name a class that has 95% of the patterns before seeing any frame at all.
+
+</details>
+"""
+
+# %% tags=["claims"]
+shares = np.array([0.6, 0.3, 0.1])
+joint = shares * [0.01, 0.02, 0.2]
+quoted(joint.sum(), "0.032")
+quoted(joint[2] / joint.sum(), "0.625")
+quoted(np.exp(online.log_ratios(np.log(joint / joint.sum()), shares)[2]), "15")
+
+# %% [markdown]
+r"""
+**2. What an anomaly must cost.** Suppose that $l_t$ has been steady, so that $Q_{t-1} = 0$. Frame
 $t$ is then $x$ nats worse than usual. Return the $x$ that takes $Q_t$ exactly to the threshold. Try
 it for one minute into a pattern, at 20 frames a second.
 """
@@ -548,49 +353,70 @@ checks.nats_needed(nats_needed)
 
 # %% [markdown]
 r"""
-**2. Code review: CUSUM.** A colleague has removed the loop. The result is never negative, and is
-right if the anomaly starts at the first frame. Why is it nearly as blind as Eq. 16? Mend it. It can
-still be done without a loop: think of the lowest point that the sum has reached.
+**3. The composite model.** Return $l_t$ of Eq. 15 at every frame, for $K$ classes with diagonal Gaussians. Patterns
+have hundreds of frames. You may use `fb.log_forward` of chapter 4, whose second result is the $(T, 1)$ values of
+$\log c_t$ for one class, and `logsumexp`, which takes weights as `b`.
 """
 
 
 # %%
-def reviewed_cusum(surprises):
-    return np.maximum(0, np.cumsum(surprises - 0.5))
+def composite_log_likelihood(shares, starts, transitions, means, variances, pattern):
+    """From (K,), (K, Q), (K, Q, Q), (K, Q, D), (K, Q, D) and (T, D), shape (T,)."""
+    raise NotImplementedError
 
 
-checks.reviewed_cusum(reviewed_cusum)
+checks.composite_log_likelihood(composite_log_likelihood)
 
 # %% [markdown]
 r"""
-**3. Code review: the ratio.** This should give $\log r_k$ of Eq. 19 from each class's
-log-likelihood and its number of training patterns. It has one bug in the formula, and another that
-appears only in long patterns. `logsumexp` is imported.
+**4. The measure.** From those $l_t$, return $Q_t$ of Eq. 16. `rate` is $\alpha$.
 """
 
 
 # %%
-def reviewed_log_ratio(log_likelihoods, sizes, k):
-    others = np.arange(len(sizes)) != k
-    mixture = np.exp(log_likelihoods[others]) @ sizes[others] / sizes.sum()
-    return log_likelihoods[k] - np.log(mixture)
+def anomaly_measure(rate, normalised):
+    """Shape (T,)."""
+    raise NotImplementedError
 
 
-checks.reviewed_log_ratio(reviewed_log_ratio)
+checks.anomaly_measure(anomaly_measure)
 
 # %% [markdown]
 r"""
+**5. The ratios.** From each class's share and log-likelihood, return $\log r_k$ of Eq. 19 for every class. The
+log-likelihoods may be near −5,000.
+"""
+
+
+# %%
+def log_likelihood_ratios(shares, log_likelihoods):
+    """Shape (K,)."""
+    raise NotImplementedError
+
+
+checks.log_likelihood_ratios(log_likelihood_ratios)
+
+# %% [markdown]
+r"""
+**6. Open: mend Eq. 16.** Change the measure as little as you can, so that it neither begins in alarm nor goes
+blind, and so that it does not depend on the features' units. Try it on `tests`. What does yours miss?
+
+<details><summary>Answer</summary>
+
+The least change is to start at 0 and to leave out the division by $t$: a moving average of $\log c_t - l_{t-1}$.
+A difference of log-densities has no unit. But it judges a pattern by its own past, so one that is odd from its first
+frame passes, and a long anomaly slowly becomes the standard. Comparing with the usual $\log c_t$ of the *training*
+patterns cures both, and is where the next chapter begins. Whatever you choose needs a new threshold.
+
+</details>
+
 ## What to remember
 
 - The composite model runs one forward algorithm for each class, and mixes them by their posterior.
-- Eq. 16 divides each frame's surprise by the pattern's age. CUSUM does not.
-- Set thresholds on patterns that the model has not seen.
+- Eq. 16 is a moving average of each frame's surprise divided by the pattern's age, so late anomalies are missed.
 - The likelihood ratio test may withhold its answer, but it believes whatever its model believes.
 
-That completes the first detector. It needs visits that can be told apart, and in a crowd there are
-none. [Chapter 12](12_optical_flow.ipynb) starts on the second.
+[Chapter 20](20_raising_the_alarm.ipynb) replaces the measure, sets its threshold, and goes back to the corridor.
 
-**Sources.** Xiang and Gong, sections IV-E and V: Eq. 14 to 19. Page, "Continuous inspection
-schemes" (1954). CUSUM, the held-out threshold, rare patterns and chains are this library's
-departures; [the manual](../docs/sequences.md) measures the first three.
+**Sources.** Xiang and Gong, sections IV-E and V: Eq. 14 to 19.
 """

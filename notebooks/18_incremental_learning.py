@@ -12,7 +12,7 @@ forgets the guard. **Can it learn from each new clip once, throw the clip away, 
 size?** Xiang and Gong took this up in a later paper. We shall follow its plan: store counts in place of
 clips, keep a short list of odd behaviours that might recur, and let what has stopped fade away.
 
-You need [Baum-Welch](06_baum_welch.ipynb), and the profile of [chapter 11](11_online_detection.ipynb).
+You need [Baum-Welch](06_baum_welch.ipynb), and the profile of chapter 11 and chapter 20.
 """
 
 # %%
@@ -133,10 +133,14 @@ $$ \text{loss} = \frac{\log P(X \mid \mathbf{B}_X) - \log P(X \mid \mathbf{B}_{\
 The first fit measures this loss on pairs of training clips from one class, and keeps its upper quartile
 as the **reach**. A clip resembles a candidate if it loses less than the reach, and if no class explains
 it better. The loss is a difference of log-densities, so it does not depend on the features' units.
+
+A behaviour that is far from every class may vary more than they do. So for video a clip may also lose the share
+`kinship` of what it loses under its best class, if that is more than the reach. Here that share is 0.
 """
 
 # %%
 show_source(incremental.assign)
+assert profile.DEFAULT.kinship == 0
 
 # %% [markdown]
 r"""

@@ -3,23 +3,37 @@
 import numpy as np
 from scipy.special import logsumexp
 
+from refimpl.learning import forward_backward as fb
+
 
 def nats_needed(t, rate, threshold):
     """Q_t = −α x / t. A minute in, one frame would have to cost 2,400 nats."""
     return -threshold * t / rate
 
 
-def reviewed_cusum(surprises):
-    """The original hid a negative sum but kept it, so a late anomaly started deep in debt.
+def composite_log_likelihood(shares, starts, transitions, means, variances, pattern):
+    """The running sum of a class's log-evidences is its log-likelihood of every prefix at once."""
+    by_class = []
+    for start, transition, mean, variance in zip(
+        starts, transitions, means, variances, strict=True
+    ):
+        squares = (pattern[:, None] - mean) ** 2 / variance
+        log_emissions = -(squares + np.log(2 * np.pi * variance)).sum(axis=2) / 2
+        _, log_c = fb.log_forward(fb.log(start), fb.log(transition), log_emissions)
+        by_class.append(log_c.cumsum())
+    return logsumexp(by_class, b=shares[:, None], axis=0) / np.arange(1, len(pattern) + 1)
 
-    The best onset is just after the sum's lowest point so far, which may be the 0 that it began at.
-    """
-    total = np.cumsum(surprises - 0.5)
-    return total - np.minimum.accumulate(np.minimum(total, 0))
+
+def anomaly_measure(rate, normalised):
+    """It starts from l_1 itself, and from then on takes in only the changes."""
+    measure = [normalised[0]]
+    for change in np.diff(normalised):
+        measure.append((1 - rate) * measure[-1] + rate * change)
+    return np.array(measure)
 
 
-def reviewed_log_ratio(log_likelihoods, sizes, k):
-    """The weights are N_i / (N − N_k), and the likelihoods of a long pattern underflow."""
-    others = np.arange(len(sizes)) != k
-    weights = sizes[others] / sizes[others].sum()
-    return log_likelihoods[k] - logsumexp(log_likelihoods[others], b=weights)
+def log_likelihood_ratios(shares, log_likelihoods):
+    """Row k of the weights is the mixture of the others. It sums to 1, and leaves class k out."""
+    weights = shares * (1 - np.eye(len(shares)))
+    weights /= weights.sum(axis=1, keepdims=True)
+    return log_likelihoods - logsumexp(log_likelihoods + fb.log(weights), axis=1)

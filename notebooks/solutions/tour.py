@@ -1,6 +1,12 @@
 """Solutions for chapter 1."""
 
 import numpy as np
+from scipy.stats import norm
+
+
+def mixture_scores(x, weights, means, deviations):
+    """A row for each time and a column for each Gaussian. The sum is inside the logarithm."""
+    return -np.log(norm.pdf(x[:, None], means, deviations) @ weights)
 
 
 def lowest_threshold(normal_scores, allowed):

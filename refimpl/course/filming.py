@@ -3,7 +3,10 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from refimpl import behaviour
+from refimpl.arrays import Array
 from refimpl.experiments.crowd_footage import Crop
 from refimpl.experiments.scene_recording import halved
 from refimpl.stream import Frame, View
@@ -12,16 +15,22 @@ from synthetic.truth import Pattern
 
 CORRIDOR = View(width=160, height=120, frame_rate=10)
 THINNING = 2  # the simulator makes 20 frames a second
-# The default, less what this corridor does not need: its camera is steady, and it has gaps.
-BRISK = replace(
-    behaviour.DEFAULT, steady_camera=False, segmentations=behaviour.DEFAULT.segmentations[:1]
-)
+BRISK = replace(behaviour.DEFAULT, steady_camera=False)  # this camera has no shake to undo
 EXIT = Crop(left=256, top=96, width=128, height=96)  # the crowd's last few metres
 
 
 class Film(NamedTuple):
     frames: list[Frame]
     truth: list[Pattern]  # in the numbers of these frames
+
+    def visit(self, label: str) -> Pattern:
+        """The first visit of this kind."""
+        return next(visit for visit in self.truth if visit.label == label)
+
+    def labels_of(self, times: Array) -> list[str]:
+        """The kind of visit that each pattern is part of, given their (N, 2) times in seconds."""
+        starts = [visit.first_frame / CORRIDOR.frame_rate for visit in self.truth]
+        return [self.truth[n - 1].label for n in np.searchsorted(starts, times.mean(axis=1))]
 
 
 def film_corridor(patterns: int, anomalies: float, seed: int) -> Film:

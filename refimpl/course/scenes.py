@@ -6,8 +6,10 @@ import numpy as np
 from scipy import ndimage
 
 from refimpl.arrays import Array, Mask, Pixels
+from refimpl.stream import View
 
 HEIGHT, WIDTH = 72, 96
+VIEW = View(WIDTH, HEIGHT, frame_rate=10)
 NOISE = 2.0  # grey levels
 PERSON = 30.0  # the grey level of the figure
 

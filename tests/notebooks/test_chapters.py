@@ -50,6 +50,15 @@ def test_at_least_two_exercises_are_set_and_checked(chapter):
 
 
 @each_chapter
+def test_five_exercises_or_more_run_from_paper_to_an_open_question(chapter):
+    section = chapter.read_text(encoding="utf-8").partition("\n## Exercises\n")[2]
+    numbers, titles = zip(*re.findall(r"^\*\*(\d+)\. (.*)", section, re.MULTILINE), strict=True)
+    assert list(map(int, numbers)) == list(range(1, max(len(numbers), 5) + 1))
+    assert titles[0].startswith("On paper")
+    assert titles[-1].startswith("Open")
+
+
+@each_chapter
 def test_each_solution_passes(chapter):
     for name, check in exercises(chapter).items():
         outcome = check(getattr(companion("solutions", chapter), name))

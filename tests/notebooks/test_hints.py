@@ -141,6 +141,40 @@ EDITS = {
         ("reviewed_foreground", "frame.astype(float)", "frame", "uint8"),
         ("reviewed_foreground", "np.sqrt(variance)", "variance", "units"),
     ],
+    "tour": [
+        ("mixture_scores", "-np.log", "np.log", "Higher should"),
+        ("mixture_scores", ") @ weights)", ")) @ weights", "densities first"),
+    ],
+    "events_and_segmentation": [
+        (
+            "change_history_step",
+            "255 / accumulation, -255 / decay",
+            "accumulation, -decay",
+            "steps",
+        ),
+        (
+            "blob_features",
+            "np.ptp(x) + 1, np.ptp(y) + 1",
+            "np.ptp(y) + 1, np.ptp(x) + 1",
+            "swapped",
+        ),
+        ("event_vector", "[event.argmax()] *= 1 - event.max()", " *= 1 - event", "most probable"),
+        ("event_vector", "*= 1 - event.max()", "-= event.max()", "cannot pass 1"),
+        ("movement_along", " / spread", "", "by the spread"),
+        ("movement_along", "weights / weights.sum()", "weights", "need not sum"),
+    ],
+    "online_detection": [
+        ("composite_log_likelihood", "b=shares[:, None]", "b=1 / len(shares)", "equally"),
+        ("anomaly_measure", "[normalised[0]]", "[0.0]", "Q_1 is 0"),
+        ("log_likelihood_ratios", "weights /= weights.sum(axis=1, keepdims=True)", "", "N_i/N"),
+    ],
+    "raising_the_alarm": [
+        ("cusum_levels", "max(0.0, ", "max(-np.inf, ", "below 0"),
+        ("cusum_levels", "surprise, cap) - allowance", "surprise - allowance, cap)", "Cap the"),
+        ("cusum_levels", "(1 - forgetting)", "(forgetting or 1)", "is forgotten"),
+        ("tail_limit", "return u + ", "return ", "Over what"),
+        ("tail_limit", " * (len(values) + 1) / (k + 1)", "", "among those"),
+    ],
     "optical_flow": [
         ("patch_flow", "-change", "change", "sign"),
         ("patch_flow", "[slope_x, slope_y]", "[slope_y, slope_x]", "(v, u)"),

@@ -1,8 +1,24 @@
 """Checks for chapter 1."""
 
 import numpy as np
+from scipy.stats import norm
 
 from refimpl.course.exercises import exercise, expect
+
+
+@exercise
+def mixture_scores(attempt):
+    x, weights = np.array([4.0, 9, 40]), np.array([0.8, 0.2])
+    means, deviations = np.array([4.0, 40]), np.array([2.0, 10])
+    densities = norm.pdf(x[:, None], means, deviations)
+    mistakes = {
+        "That is the log-likelihood. Higher should mean stranger.": np.log(densities @ weights),
+        "That is the likelihood. The score is −log of it.": densities @ weights,
+        "Each Gaussian counts by its weight.": -np.log(densities.sum(axis=1)),
+        "Add up the densities first, and then take the logarithm.": -np.log(densities) @ weights,
+    }
+    hint = "For each time, find the density under each Gaussian, and then their weighted sum."
+    expect(attempt(x, weights, means, deviations), -np.log(densities @ weights), hint, mistakes)
 
 
 @exercise
