@@ -111,7 +111,7 @@ def _definition(name: str) -> tuple[Path, str] | None:
         return None
     if inspect.ismodule(value):
         return None
-    if inspect.isroutine(value) or inspect.isclass(value):
+    if hasattr(value, "__qualname__"):  # a function or a class, which knows its home
         module, member = value.__module__, value.__name__
     if module not in modules():
         return None

@@ -14,6 +14,7 @@ CHAPTER = (
         ("learning.gmm.fit", "refimpl/learning/gmm.py#fit"),
         ("gmm.GMM.weights", "refimpl/learning/gmm.py#GMM"),
         ("viterbi", "refimpl/learning/viterbi.py#viterbi"),
+        ("forward_backward.log", "refimpl/learning/forward_backward.py#log"),
         ("kmeans", "refimpl/learning/kmeans.py"),
         ("clustering.cluster_sequences", "refimpl/clustering/pipeline.py#cluster_sequences"),
         ("learning/test_gmm.py", "tests/learning/test_gmm.py"),
