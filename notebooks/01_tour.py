@@ -173,7 +173,7 @@ sneaks in. It had never seen either. The third comes out of the office and fiddl
 and is missed: each of those steps is ordinary, and only their order is not.
 
 Here is the one who sneaks in, frame by frame. The boxes are where the camera sees something move,
-coloured by their kind (chapter 10), and under each picture is the score so far. That
+coloured by their kind (chapter 11), and under each picture is the score so far. That
 score now adds up surprise over several frames, so it is not on the scale of our first example. In the
 book, and once you have run the notebook, every strip like this has a slider under it.
 """
@@ -286,7 +286,7 @@ the camera will learn that as one more route. It can only draw a person's attent
 theirs.
 
 Remember too that these were two short runs in simulated scenes, which are cleaner than any real
-one. Chapter 15 shows how to measure a detector properly, on your own footage.
+one. Chapter 19 shows how to measure a detector properly, on your own footage.
 
 ## Exercises
 
@@ -397,13 +397,13 @@ in each chapter.
 |---|---|
 | Describe several kinds of normal, and count them | [2](02_gaussians_and_em.ipynb), [3](03_bic.ipynb) |
 | Judge the order of things, and learn that from footage | [4](04_forward_algorithm.ipynb), [5](05_smoothing_and_viterbi.ipynb), [6](06_baum_welch.ipynb) |
-| Sort clips into classes with no labels | [7](07_spectral_clustering.ipynb), [8](08_eigenvector_relevance.ipynb), [17](17_mixture_of_hmms.ipynb) |
-| See events and movement in pixels | [9](09_background_model.ipynb), [10](10_events_and_segmentation.ipynb) |
-| Keep watch on the corridor, and go on learning | [11](11_online_detection.ipynb), [20](20_raising_the_alarm.ipynb), [18](18_incremental_learning.ipynb) |
-| See flow, and keep watch on the crowd | [12](12_optical_flow.ipynb), [13](13_eigenflows_and_the_blocked_exit.ipynb), [14](14_local_analysis_and_the_fall.ipynb), [19](19_the_speed_map.ipynb) |
+| Sort clips into classes with no labels | [7](07_spectral_clustering.ipynb), [8](08_eigenvector_relevance.ipynb), [9](09_mixture_of_hmms.ipynb) |
+| See events and movement in pixels | [10](10_background_model.ipynb), [11](11_events_and_segmentation.ipynb) |
+| Keep watch on the corridor, and go on learning | [12](12_online_detection.ipynb), [13](13_raising_the_alarm.ipynb), [14](14_incremental_learning.ipynb) |
+| See flow, and keep watch on the crowd | [15](15_optical_flow.ipynb), [16](16_eigenflows_and_the_blocked_exit.ipynb), [17](17_local_analysis_and_the_fall.ipynb), [18](18_the_speed_map.ipynb) |
 
-If you have a video and cannot wait, go straight to [chapter 15](15_your_own_footage.ipynb). If you
-are writing these algorithms yourself, [chapter 16](16_verifying.ipynb) checks them. Otherwise, turn
+If you have a video and cannot wait, go straight to [chapter 19](19_your_own_footage.ipynb). If you
+are writing these algorithms yourself, [chapter 20](20_verifying.ipynb) checks them. Otherwise, turn
 to [chapter 2](02_gaussians_and_em.ipynb), where one Gaussian proves to be too few.
 
 **Sources.** Xiang and Gong, "Video behaviour profiling for anomaly detection". Andrade, Blunsden

@@ -492,7 +492,7 @@ Where there is code to write, edit the cell and run it: its last line checks you
 a hint if it is wrong. The answers are in [solutions/gaussians_and_em.py](solutions/gaussians_and_em.py).
 
 Exercises 4 to 7 build EM from nothing, and each may call the ones before it. Use only NumPy, and try not
-to look back at the library's code. Most are checked by the verification kit of chapter 16, which tries
+to look back at the library's code. Most are checked by the verification kit of chapter 20, which tries
 many inputs and names the mistake if it knows it.
 """
 
@@ -640,5 +640,5 @@ We told the camera that there are three groups. In [chapter 3](03_bic.ipynb) it 
 
 **Sources.** EM is from Dempster, Laird and Rubin (1977), and k-means++ from Arthur and
 Vassilvitskii (2007). The mixture's log-likelihood is Xiang and Gong's Eq. 10. They use mixtures
-twice: to sort moving blobs into kinds of event (chapter 10), and to group behaviours (chapter 8).
+twice: to sort moving blobs into kinds of event (chapter 11), and to group behaviours (chapter 8).
 """

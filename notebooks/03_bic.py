@@ -429,7 +429,7 @@ checks.points_needed(points_needed)
 r"""
 **5. BIC from nothing.** Return the BIC of a mixture with full covariances, on this chapter's scale. Use
 your density from chapter 2, or `scipy.stats.multivariate_normal`, but nothing from `bic` or `gmm`. The
-verification kit of chapter 16 checks it.
+verification kit of chapter 20 checks it.
 """
 
 

@@ -335,7 +335,7 @@ r"""
 Every clip scores lower backwards than forwards: the camera has a sense of order. The two heaps
 still overlap, so no threshold would catch every reversed clip without some false alarms. Only the
 few frames at which the state changes carry any sign of the order, and an average over the whole
-clip dilutes them. Chapter 20 watches the evidences $c_t$ one by one instead.
+clip dilutes them. Chapter 13 watches the evidences $c_t$ one by one instead.
 
 ## How it fails
 
@@ -477,7 +477,7 @@ a hint if it is wrong. The answers are in [solutions/forward_algorithm.py](solut
 
 Exercises 3 to 6 build the forward algorithm from nothing, each a little sturdier than the last. Use only
 NumPy, and try not to look back at the library's code. They are checked by the verification kit of chapter
-16, which tries many inputs and names the mistake if it knows it. It hands you `log_emissions`, the (T, Q)
+20, which tries many inputs and names the mistake if it knows it. It hands you `log_emissions`, the (T, Q)
 values of $\log b_j(x_t)$, so the likelihoods are `np.exp(log_emissions)`.
 """
 

@@ -450,7 +450,7 @@ a hint if it is wrong. The answers are in [solutions/smoothing_and_viterbi.py](s
 
 Exercises 3 to 7 build both algorithms from nothing, and each may call the ones before it. Use only NumPy and
 your filter from chapter 4, for which `fb.forward` may stand in. Most are checked by the verification kit of
-chapter 16. As before, the likelihoods are `np.exp(log_emissions)`.
+chapter 20. As before, the likelihoods are `np.exp(log_emissions)`.
 """
 
 # %% [markdown]

@@ -521,7 +521,7 @@ a hint if it is wrong. The answers are in [solutions/baum_welch.py](solutions/ba
 
 Exercises 4 to 7 build Baum-Welch from nothing, with no floor and no pseudo-count. For the E-step use your own
 functions from chapters 4 and 5, or `forward_backward`, whose result has `log_likelihood`, `smoothed` and
-`transition_counts`. The verification kit of chapter 16 checks whole rounds. Each returns the total log-likelihood
+`transition_counts`. The verification kit of chapter 20 checks whole rounds. Each returns the total log-likelihood
 of the model that it was *given*, and then the new model in the order of its arguments.
 """
 

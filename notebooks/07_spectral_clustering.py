@@ -425,7 +425,7 @@ On the left the two small heaps, in the bottom corner, are joined, and come out 
 group. On the right they are apart, but the large heap has thinned into a chain, which is cheap to
 cut anywhere. No rank is right for everything. So the default averages the gaps of ranks 13, 9, 6, 4
 and 2. It also weights the $k$th gap by $\log(1 + k)$, since the first few are wide on real data
-whatever its groups. It errs towards too many groups on purpose: [chapter 17](17_mixture_of_hmms.ipynb)
+whatever its groups. It errs towards too many groups on purpose: [chapter 9](09_mixture_of_hmms.ipynb)
 shows how a mixture of HMMs then merges those that are really one.
 """
 

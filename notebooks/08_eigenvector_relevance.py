@@ -506,8 +506,7 @@ r"""
 - The published method clusters the 80 sequences perfectly, but depends on the features' units, on
   where EM starts and on when it stops. Test a method on data with *no* structure, too.
 
-So far the camera has been handed its numbers. [Chapter 9](09_background_model.ipynb) starts again
-from pixels.
+Chapter 9 asks whether we needed the graph at all.
 
 **Source.** Xiang and Gong, sections IV-B to IV-D: Eq. 7 to 13 and Fig. 4.
 """

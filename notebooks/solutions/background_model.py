@@ -1,4 +1,4 @@
-"""Solutions for chapter 9."""
+"""Solutions for chapter 10."""
 
 import numpy as np
 

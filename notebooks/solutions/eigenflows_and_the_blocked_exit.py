@@ -1,4 +1,4 @@
-"""Solutions for chapter 13."""
+"""Solutions for chapter 16."""
 
 import numpy as np
 

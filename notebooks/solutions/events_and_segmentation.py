@@ -1,4 +1,4 @@
-"""Solutions for chapter 10."""
+"""Solutions for chapter 11."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Solutions for chapter 18."""
+"""Solutions for chapter 14."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Solutions for chapter 14."""
+"""Solutions for chapter 17."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Solutions for chapter 17."""
+"""Solutions for chapter 9."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Solutions for chapter 11."""
+"""Solutions for chapter 12."""
 
 import numpy as np
 from scipy.special import logsumexp

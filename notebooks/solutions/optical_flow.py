@@ -1,4 +1,4 @@
-"""Solutions for chapter 12."""
+"""Solutions for chapter 15."""
 
 import numpy as np
 

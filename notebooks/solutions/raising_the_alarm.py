@@ -1,4 +1,4 @@
-"""Solutions for chapter 20."""
+"""Solutions for chapter 13."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Solutions for chapter 19."""
+"""Solutions for chapter 18."""
 
 import numpy as np
 

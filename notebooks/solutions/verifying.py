@@ -1,4 +1,4 @@
-"""Solutions for chapter 16."""
+"""Solutions for chapter 20."""
 
 import numpy as np
 from scipy.special import logsumexp

@@ -1,4 +1,4 @@
-"""Solutions for chapter 15."""
+"""Solutions for chapter 19."""
 
 import numpy as np
 

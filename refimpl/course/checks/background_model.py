@@ -1,4 +1,4 @@
-"""Checks for chapter 9."""
+"""Checks for chapter 10."""
 
 import numpy as np
 

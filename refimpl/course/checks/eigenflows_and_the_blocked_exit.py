@@ -1,4 +1,4 @@
-"""Checks for chapter 13."""
+"""Checks for chapter 16."""
 
 import numpy as np
 

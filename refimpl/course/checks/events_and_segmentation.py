@@ -1,4 +1,4 @@
-"""Checks for chapter 10."""
+"""Checks for chapter 11."""
 
 import numpy as np
 

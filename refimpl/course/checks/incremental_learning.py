@@ -1,4 +1,4 @@
-"""Checks for chapter 18."""
+"""Checks for chapter 14."""
 
 import numpy as np
 

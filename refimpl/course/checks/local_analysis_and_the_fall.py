@@ -1,4 +1,4 @@
-"""Checks for chapter 14."""
+"""Checks for chapter 17."""
 
 import numpy as np
 

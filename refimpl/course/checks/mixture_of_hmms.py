@@ -1,4 +1,4 @@
-"""Checks for chapter 17."""
+"""Checks for chapter 9."""
 
 import numpy as np
 

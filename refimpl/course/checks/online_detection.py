@@ -1,4 +1,4 @@
-"""Checks for chapter 11."""
+"""Checks for chapter 12."""
 
 from refimpl.course.exercises import exercise, expect, verified
 

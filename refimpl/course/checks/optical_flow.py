@@ -1,4 +1,4 @@
-"""Checks for chapter 12."""
+"""Checks for chapter 15."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Checks for chapter 20."""
+"""Checks for chapter 13."""
 
 import numpy as np
 

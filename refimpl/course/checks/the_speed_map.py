@@ -1,4 +1,4 @@
-"""Checks for chapter 19."""
+"""Checks for chapter 18."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Checks for chapter 16."""
+"""Checks for chapter 20."""
 
 import numpy as np
 

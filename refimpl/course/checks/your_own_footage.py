@@ -1,4 +1,4 @@
-"""Checks for chapter 15."""
+"""Checks for chapter 19."""
 
 import numpy as np
 

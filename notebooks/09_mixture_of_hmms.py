@@ -1,6 +1,6 @@
 # %% [markdown]
 r"""
-# 17. A mixture of HMMs
+# 9. A mixture of HMMs
 
 [Chapter 7](07_spectral_clustering.ipynb) sorted the door's clips in steps: a model for each clip, a
 graph, its eigenvectors, groups, and at last a model for each group. Yet what the camera wants at the
@@ -410,7 +410,8 @@ r"""
 - BIC, with $N$ the number of clips, is good at telling that two groups are one. It can be fooled by
   spare states, and by real data.
 
-[Chapter 18](18_incremental_learning.ipynb) uses the same counts to let the mixture go on learning.
+Chapter 14 will use the same counts to let the mixture go on learning. But so far the camera has been handed
+its numbers, and chapter 10 starts again from pixels.
 
 **Source.** Xiang and Gong, Eq. 14 and section VII, which proposes this algorithm.
 """

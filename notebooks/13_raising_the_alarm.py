@@ -1,8 +1,8 @@
 # %% [markdown]
 r"""
-# 20. Raising the alarm
+# 13. Raising the alarm
 
-The monitor of chapter 11 knows how probable each frame is. But its measure begins in alarm and ends blind, and its
+The monitor of chapter 12 knows how probable each frame is. But its measure begins in alarm and ends blind, and its
 threshold of −0.2 was chosen for other footage, with the labels in hand. Our camera has no labels. Worse, nobody
 has vetted its training footage, so the intruder may be in there too.
 
@@ -251,18 +251,18 @@ other half.
 
 ## The whole detector
 
-Now from pixels. `detector.learn` is chapters 10, 7, 11 and this one, in that order. Both presets run it, and differ
+Now from pixels. `detector.learn` puts the chapters together. Both presets run it, and differ
 only in their settings.
 
 | Step | `PUBLISHED` | `DEFAULT` | Chapter |
 |---|---|---|---|
-| Foreground | The background model | A difference of frames, and whoever has stopped | 9, 10 |
-| Patterns | Gaps, or else relevance | Episodes, or else windows | 10 |
-| A frame | Eq. 3 | Ten numbers of movement | 10 |
-| Classes | Eq. 5, and eigenvector relevance | Eq. 5, the eigengap, and merging | 7, 8, 17 |
-| Rare patterns | Kept | Set aside | 20 |
-| Model and recognition | Eq. 14 and 19 | The same | 11 |
-| Alarm | Eq. 16, below −0.2 | CUSUM, above a held-out threshold | 11, 20 |
+| Foreground | The background model | A difference of frames, and whoever has stopped | 10, 11 |
+| Patterns | Gaps, or else relevance | Episodes, or else windows | 11 |
+| A frame | Eq. 3 | Ten numbers of movement | 11 |
+| Classes | Eq. 5, and eigenvector relevance | Eq. 5, the eigengap, and merging | 7, 8, 9 |
+| Rare patterns | Kept | Set aside | 13 |
+| Model and recognition | Eq. 14 and 19 | The same | 12 |
+| Alarm | Eq. 16, below −0.2 | CUSUM, above a held-out threshold | 12, 13 |
 
 We film 36 visits by the corridor's six routes, and give them to the default with no labels.
 """
@@ -509,7 +509,7 @@ rare. A good answer reports each kind of anomaly apart, beside the false alarms.
 - Set thresholds on patterns that the model has not seen, and allow for how few they are.
 - Set a training pattern aside only if a gap parts it from the rest.
 
-That completes the first detector. In [chapter 18](18_incremental_learning.ipynb) it goes on learning.
+That completes the first detector. In [chapter 14](14_incremental_learning.ipynb) it goes on learning.
 
 **Sources.** Page, "Continuous inspection schemes" (1954). Peaks over threshold and the forward search are standard methods
 of statistics. [The manual](../docs/sequences.md) measures what each of them adds.

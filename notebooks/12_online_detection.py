@@ -1,8 +1,8 @@
 # %% [markdown]
 r"""
-# 11. Online detection and recognition
+# 12. Online detection and recognition
 
-The camera has cut its footage into patterns (chapter 10) and sorted them into classes (chapter 7). Now it goes on duty. Someone comes into the corridor, and a verdict after they have gone is
+The camera has cut its footage into patterns (chapter 11) and sorted them into classes (chapter 7). Now it goes on duty. Someone comes into the corridor, and a verdict after they have gone is
 of little use.
 
 **At each frame, from what has been seen so far: is this normal, and if so, which behaviour is it?**
@@ -312,7 +312,7 @@ often it is wrong.
 
 Where there is code to write, edit the cell and run it: its last line checks your function, and gives a hint if it
 is wrong. The answers are in [solutions/online_detection.py](solutions/online_detection.py). Exercises 3 to 5 build
-the whole of the paper's section V, and are checked by the verification kit of chapter 16.
+the whole of the paper's section V, and are checked by the verification kit of chapter 20.
 
 **1. On paper: three classes.** Classes of 6, 3 and 1 training patterns give the frames so far the likelihoods
 0.01, 0.02 and 0.2. Find Eq. 14, the posterior, and $r_3$. What do maximum likelihood and the ratio test say? Would
@@ -416,7 +416,7 @@ patterns cures both, and is where the next chapter begins. Whatever you choose n
 - Eq. 16 is a moving average of each frame's surprise divided by the pattern's age, so late anomalies are missed.
 - The likelihood ratio test may withhold its answer, but it believes whatever its model believes.
 
-[Chapter 20](20_raising_the_alarm.ipynb) replaces the measure, sets its threshold, and goes back to the corridor.
+[Chapter 13](13_raising_the_alarm.ipynb) replaces the measure, sets its threshold, and goes back to the corridor.
 
 **Sources.** Xiang and Gong, sections IV-E and V: Eq. 14 to 19.
 """

@@ -1,13 +1,13 @@
 # %% [markdown]
 r"""
-# 14. Local analysis and the fall
+# 17. Local analysis and the fall
 
 In the same crowded passage, one person trips and stays down. The others walk round, and the crowd
-flows on. The eigenflows of chapter 13 describe the crowd as a whole, and of a hundred people in
+flows on. The eigenflows of chapter 16 describe the crowd as a whole, and of a hundred people in
 view, ninety-odd are doing just what they always do.
 
 **How can the camera notice a small change, and say where it is?** We follow Andrade, Blunsden and
-Fisher's *local analysis*, which repeats chapter 13 in every small patch of the picture and looks
+Fisher's *local analysis*, which repeats chapter 16 in every small patch of the picture and looks
 for a step in each patch's likelihood. Then we build a much simpler detector, the default preset's
 *standstill cue*, and compare the two.
 """
@@ -32,7 +32,7 @@ np.set_printoptions(precision=3, suppress=True)
 r"""
 ## The footage
 
-`film` simulates a run, draws it and estimates its fields, as we did in chapter 13. We take a normal
+`film` simulates a run, draws it and estimates its fields, as we did in chapter 16. We take a normal
 run to learn from, and another in which someone falls at frame 300. To keep the chapter quick, the
 camera watches only 160 × 96 pixels around the place. The ring marks where they fell.
 """
@@ -302,7 +302,7 @@ is deliberate: flow and brightness cannot tell them from someone who has stopped
 ## Back to the question
 
 Here is the whole default detector. Its other cue, the speed map, and its rule for thresholds are the
-subject of chapter 19. Each cue gives a **measurement**: its largest value, and a place. For the
+subject of chapter 18. Each cue gives a **measurement**: its largest value, and a place. For the
 standstill cue the place is the centroid of the connected cells that pass three quarters of that
 value. The verdict takes its place, and its reason, from the strongest cue.
 """
@@ -433,6 +433,8 @@ a minute of footage holds only a few independent values of $F$.
 - The edge filter finds steps in a noisy likelihood, late, and then forgets them.
 - When you test many places, set the threshold on the largest of them.
 - No motion may mean a jam or an empty floor. Telling them apart takes more than flow.
+
+Chapter 18 builds the default's other cue, for what moves too fast.
 
 **Sources.** Andrade, Blunsden and Fisher, sections 3.6 and 4.1. Dividing by the swing and the
 standstill cue are not in the paper.

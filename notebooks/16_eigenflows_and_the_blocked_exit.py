@@ -1,6 +1,6 @@
 # %% [markdown]
 r"""
-# 13. Eigenflows and the blocked exit
+# 16. Eigenflows and the blocked exit
 
 Our camera now hangs above a crowded passage. Hundreds of people walk towards an exit, too close
 together to be told apart or followed. Then the exit closes. Nobody runs and nothing new appears:
@@ -10,7 +10,7 @@ the crowd merely stops, and those behind begin to press.
 Blunsden and Fisher's answer. Describe each frame by its optical flow, boil the flow down to ten
 numbers, learn how those numbers behave with hidden Markov models, and raise the alarm when they
 become improbable. The new ideas are principal component analysis and an honest way to set a
-threshold. The rest comes from chapters 4, 6, 7 and 12.
+threshold. The rest comes from chapters 4, 6, 7 and 15.
 """
 
 # %%
@@ -69,7 +69,7 @@ test_frames = footage("blocked-exit", frames=451, event_frame=EVENT, seed=2)
 r"""
 ## From frames to fields
 
-The frames are smoothed, the flow between each two is estimated as in chapter 12, and each **cell**
+The frames are smoothed, the flow between each two is estimated as in chapter 15, and each **cell**
 of 8 × 8 pixels keeps the median of its flow. We call the result a **field**: a vector $(u, v)$ for
 each cell, in pixels per frame, with $u$ to the right and $v$ downwards. `crowd.observe` gives all
 the fields of a clip. We take the published preset, with its first cue only and no foreground mask.
@@ -98,7 +98,7 @@ r"""
 The exit is the right edge. The three pictures look much alike, and the three fields do not: the
 standstill spreads back from the exit.
 
-The paper also sets the flow to zero outside the foreground of chapter 9, and chapter 14 shows why we
+The paper also sets the flow to zero outside the foreground of chapter 10, and chapter 17 shows why we
 do not. Real cameras need more care than the paper describes. A recorder that repeats a frame would
 show a crowd standing still, and one that loses frames a crowd that leaps, so `timing` skips repeats
 and cuts the clip at gaps. A camera that shakes adds one vector to every cell, and `shake` takes out
@@ -221,7 +221,7 @@ missing. We shall come back to that.
 The paper keeps $J = 10$ weights for each frame (its Eq. 1 and 2). `eigenflows.fit` does the PCA,
 and also standardises each weight: it subtracts the training mean and divides by the training
 deviation. These are the **features**. Their first axis is for *regions*, of which there is only
-one until chapter 14.
+one until chapter 17.
 """
 
 # %%
@@ -440,8 +440,8 @@ assert first == EVENT + delay
 # %% [markdown]
 r"""
 That is the alarm that we found step by step. The published preset adds the local analysis of
-chapter 14. The default preset has neither the bank nor the residual: on real footage they add
-nothing to the simpler model of chapter 19.
+chapter 17. The default preset has neither the bank nor the residual: on real footage they add
+nothing to the simpler model of chapter 18.
 
 ## Exercises
 
@@ -530,7 +530,7 @@ the picture and in the eigenflows. A good answer also asks whether each fold hol
   to the residual.
 - Set a threshold on long stretches of footage that the model has not seen.
 
-A blocked exit changes the whole picture. [Chapter 14](14_local_analysis_and_the_fall.ipynb) looks
+A blocked exit changes the whole picture. [Chapter 17](17_local_analysis_and_the_fall.ipynb) looks
 for one person.
 
 **Sources.** Andrade, Blunsden and Fisher, sections 3.1 to 3.5 and 4.1. Their $L$ is a sum over the

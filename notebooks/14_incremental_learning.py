@@ -1,6 +1,6 @@
 # %% [markdown]
 r"""
-# 18. Going on learning
+# 14. Going on learning
 
 The camera at the door learnt its profile in one week, and has judged every clip by it since. But the
 world moves. A cleaner starts to come each evening, and raises an alarm each evening. The night guard's
@@ -12,7 +12,7 @@ forgets the guard. **Can it learn from each new clip once, throw the clip away, 
 size?** Xiang and Gong took this up in a later paper. We shall follow its plan: store counts in place of
 clips, keep a short list of odd behaviours that might recur, and let what has stopped fade away.
 
-You need [Baum-Welch](06_baum_welch.ipynb), and the profile of chapter 11 and chapter 20.
+You need [Baum-Welch](06_baum_welch.ipynb), and the profile of chapter 12 and chapter 13.
 """
 
 # %%
@@ -388,6 +388,8 @@ r"""
 - Expected counts are sufficient for the M-step, so they can be stored in place of the clips.
 - An abnormal clip is kept as a candidate. It becomes normal by recurring, and in no other way.
 - A model that adapts can be led. Check what an update has learnt.
+
+This detector needs visits that can be told apart, and in a crowd there are none. Chapter 15 starts on the second.
 
 **Source.** Xiang and Gong, "Incremental and adaptive abnormal behaviour detection" (2008). The account
 here is a reconstruction, which has not been checked against that paper's text.

@@ -1,6 +1,6 @@
 # %% [markdown]
 r"""
-# 9. The background model
+# 10. The background model
 
 Until now our camera has been handed tidy numbers: a position, a motion score. What it really gets
 is a grid of brightnesses, nearly all of which show walls and floor. Before it can learn what people
@@ -423,7 +423,7 @@ figure
 # %% [markdown]
 r"""
 `DEFAULT` keeps only the darkest and palest parts of people. `CROWDED` keeps most of each person,
-and their shadow too. The published crowd detector of chapters 13 and 14 uses it.
+and their shadow too. The published crowd detector of chapters 16 and 17 uses it.
 
 ### A rate that does not learn
 
@@ -468,7 +468,7 @@ Where there is code to write, edit the cell and run it: its last line checks you
 a hint if it is wrong. The answers are in [solutions/background_model.py](solutions/background_model.py).
 
 Exercises 3 to 6 build the model from nothing, for grey pictures, and each may call the ones before it. Work from the
-five rules, with $T = 0.5$. The last two are checked by the verification kit of chapter 16.
+five rules, with $T = 0.5$. The last two are checked by the verification kit of chapter 20.
 """
 
 # %% [markdown]
@@ -618,7 +618,7 @@ r"""
 - What one pixel cannot know, its neighbours often can: specks, ghosts and changes of light are all
   found by looking more widely.
 
-Chapter 10 turns these masks into events.
+Chapter 11 turns these masks into events.
 
 **Sources.** Stauffer and Grimson, "Adaptive background mixture models for real-time tracking"
 (1999), is cited in Xiang and Gong's section III-B and Andrade, Blunsden and Fisher's section 3.

@@ -1,6 +1,6 @@
 # %% [markdown]
 r"""
-# 15. Your own footage
+# 19. Your own footage
 
 So far the camera has been ours. Now it is yours: a doorway, a street, a bird table. This chapter
 goes from video files to a report of alarms, and then asks the question that matters before anyone
@@ -539,5 +539,5 @@ r"""
 - A detector of novelty reports a moved camera as eagerly as a blocked exit.
 
 [The manual](../docs/footage.md) lists every command and format. If you go on to write these
-algorithms yourself, [chapter 16](16_verifying.ipynb) shows how to check them.
+algorithms yourself, [chapter 20](20_verifying.ipynb) shows how to check them.
 """

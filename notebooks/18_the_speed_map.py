@@ -1,13 +1,13 @@
 # %% [markdown]
 r"""
-# 19. The speed map and the bicycle
+# 18. The speed map and the bicycle
 
 Real cameras seldom look straight down on a crowd that all goes one way. Ours now looks along a
 footpath. People come towards it and go away from it, and those in the distance are small and cover
 few pixels in a frame. Far away, someone rides a bicycle.
 
 **How can the camera notice something that is too fast, when it is not the fastest thing in the
-picture?** We keep the idea of chapter 14, a model for each place, and make each model as small as it
+picture?** We keep the idea of chapter 17, a model for each place, and make each model as small as it
 can be: one number for each direction. This *speed map* is the default preset's main cue. Then we set
 its threshold for a stated rate of false alarms.
 """
@@ -199,7 +199,7 @@ evidence is elsewhere: [the real-data page](../docs/real-data.md#crowds) has a r
 ## A threshold for a stated rate
 
 A user can say how many false alarms they will put up with, but not how many standard deviations they
-want. Let $r$ be the share of normal frames that may be in alarm. As in chapter 13, measure the cue on
+want. Let $r$ be the share of normal frames that may be in alarm. As in chapter 16, measure the cue on
 held-out footage. The plain threshold is then the value that a share $r$ of those frames pass.
 
 That is a gamble. Our 2,000 frames hold only about 80 walkers, and the top 1% of the frames belong to the
@@ -243,7 +243,7 @@ So here the plain threshold would have done, and the rule is cautious. The state
 ## Back to the question
 
 `crowd.learn` does all of this. The default rate is 2%, shared equally between the speed map and the
-standstill cue of chapter 14; the command line sets it with `--false-alarm-rate`. An alarm starts at a
+standstill cue of chapter 17; the command line sets it with `--false-alarm-rate`. An alarm starts at a
 score of 1 and lasts until the score is down to 0.5, so that one cyclist is one alarm.
 """
 
@@ -348,6 +348,8 @@ besides the cyclist tells night from day. A good answer also says what footage c
 - A model for each place learns perspective, and one for each direction learns two-way traffic.
 - Weighting by a power of the speed describes what moves, however seldom it does.
 - A threshold should come from a rate that the user understands, and allow for more than was seen.
+
+That completes the second detector. In chapter 19 the camera is yours.
 
 **Sources.** The idea of a model for each place is Andrade, Blunsden and Fisher's, section 3.6. The
 speed map and its calibration are not in the paper.

@@ -1,6 +1,6 @@
 # %% [markdown]
 r"""
-# 16. Verifying an implementation
+# 20. Verifying an implementation
 
 You have written your own Baum-Welch. It runs, its log-likelihood rises, and the states that it finds
 look sensible. **Is it right?**

@@ -1,9 +1,9 @@
 # %% [markdown]
 r"""
-# 10. Events, movement and segmentation
+# 11. Events, movement and segmentation
 
 The camera now looks down a whole corridor, with the office door at the far end and two side doors
-on the right. [Chapter 9](09_background_model.ipynb) gave it a foreground mask: 19,200 answers of yes
+on the right. [Chapter 10](10_background_model.ipynb) gave it a foreground mask: 19,200 answers of yes
 or no for each frame, in a stream that never ends. A hidden Markov model wants something quite
 different: a few numbers for each frame, in separate clips that hold one visit each.
 
@@ -15,7 +15,7 @@ and where*. The first half of the chapter follows them:
 > masks → a history at each pixel → blobs → classes of event → patterns
 
 The second half finds what that description cannot see, and exchanges three of its steps, as the
-default preset does. You need chapter 9, and the mixtures and BIC of chapters 2 and 3. Frames count
+default preset does. You need chapter 10, and the mixtures and BIC of chapters 2 and 3. Frames count
 from 0 here.
 """
 
@@ -327,7 +327,7 @@ Kanade take the flow to be the same all over a small window, and solve by least 
 
 $$ \begin{bmatrix} \sum I_x^2 & \sum I_x I_y \\ \sum I_x I_y & \sum I_y^2 \end{bmatrix} \begin{bmatrix} u \\ v \end{bmatrix} = - \begin{bmatrix} \sum I_x I_t \\ \sum I_y I_t \end{bmatrix}. $$
 
-Chapter 12 derives this, and does much better. Here a rough flow will do, on **cells** of 4 × 4 pixels,
+Chapter 15 derives this, and does much better. Here a rough flow will do, on **cells** of 4 × 4 pixels,
 since we shall only average it.
 """
 
@@ -504,7 +504,7 @@ training footage, the default falls back on windows.
 
 **Two people are one.** The ten numbers are means over the whole picture. Two people who pass each other
 have a place between them, no velocity and a large expansion. That is rightly odd in a corridor where people
-come one at a time, and useless in a street. Crowds need the detector of chapters 12 to 14.
+come one at a time, and useless in a street. Crowds need the detector of chapters 15 to 18.
 
 **A standstill is seen only when everything stops.** While someone else walks about, the person on the floor
 is no event. And whoever waits out of sight, behind a door, ends their pattern and later begins another.
@@ -529,7 +529,7 @@ r"""
 Where there is code to write, edit the cell and run it: its last line checks your function, and gives a hint
 if it is wrong. The answers are in [solutions/events_and_segmentation.py](solutions/events_and_segmentation.py).
 Exercises 2 to 4 build the paper's description, and the first two of them are checked by the verification kit
-of chapter 16.
+of chapter 20.
 
 **1. On paper: the body stops.** In the first example, the body stays at $x = 2, 3, 4$ for two more frames.
 Give the history and $M_{px}$ after each. Then a frame has three events, whose responsibilities for two classes
@@ -671,7 +671,7 @@ ordinary. A good answer says what it gives up, and tries it on `film_corridor` w
 - Cut at gaps if there are any. Without them the paper cuts at corners in the running sum, and the default
   where the motion jumps.
 
-The camera has its patterns. In [chapter 11](11_online_detection.ipynb) it keeps watch.
+The camera has its patterns. In [chapter 12](12_online_detection.ipynb) it keeps watch.
 
 **Sources.** Xiang and Gong, section III and Eq. 1 to 3. That paper names Pixel Change History and
 Forward-Backward Relevance without defining them, and gives no formula for the moments or value for

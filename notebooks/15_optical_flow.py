@@ -1,8 +1,8 @@
 # %% [markdown]
 r"""
-# 12. Optical flow
+# 15. Optical flow
 
-Move the camera from a quiet corridor to a packed concourse. The background model of chapter 9 now
+Move the camera from a quiet corridor to a packed concourse. The background model of chapter 10 now
 finds people everywhere, touching and hiding one another, and its mask looks much the same whatever
 they do. Yet anyone watching can see at once that the crowd is streaming to the right, and would
 notice if it stopped.
@@ -440,7 +440,7 @@ r"""
 The stream to the right is plain, and on the people its mean speed is within a tenth of the truth.
 As with the square, the estimate also fills the bare floor between people. That does no harm to a
 detector, provided that it happens in normal footage too. Each frame has become 36 × 48 vectors,
-which is where chapter 13 begins.
+which is where chapter 16 begins.
 
 ## How it fails
 
@@ -527,7 +527,7 @@ Matching texture is hardly affected.
 
 A camera on a pole sways by a fraction of a pixel, and the whole scene seems to move. By the
 brightness constraint, each pixel then changes by its gradient times the shift, which outlines every
-edge and can fool the background model of chapter 9 too. But now all the pixels share *one* vector,
+edge and can fool the background model of chapter 10 too. But now all the pixels share *one* vector,
 so there are many equations for two unknowns, and no need of smoothness. `camera.estimate_shift`
 solves them by reweighted least squares, so that things which really move count for little, and
 `undo_shift` moves the picture back by interpolation. A second round measures what is left. This is
@@ -665,7 +665,7 @@ checks.reviewed_warp(reviewed_warp)
 r"""
 **7. A whole estimator.** Find the flow between two smooth pictures, for motions of up to 3 pixels. One way is to solve
 exercise 3 in a window round every pixel, warp, and repeat. `gaussian_filter` and `map_coordinates` from `scipy.ndimage` will do the
-sums and the warp. The verification kit of chapter 16 accepts any method whose mean endpoint error is within 0.25 pixels.
+sums and the warp. The verification kit of chapter 20 accepts any method whose mean endpoint error is within 0.25 pixels.
 """
 
 
@@ -703,7 +703,7 @@ r"""
   relaxation solves that.
 - Warping and a pyramid stretch a method for one pixel to many, but not without limit.
 
-In chapter 13 the camera learns which flow is normal.
+In chapter 16 the camera learns which flow is normal.
 
 **Sources.** Black and Anandan, "The robust estimation of multiple motions" (1996); the factor
 $\sigma^2$ in $\rho$ is this library's. Texture and the median follow Sun, Roth and Black (2010).
