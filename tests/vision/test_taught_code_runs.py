@@ -1,4 +1,4 @@
-"""The functions that chapters 9 and 12 show are the ones that the public calls run."""
+"""The functions that chapters 10 and 15 show are the ones that the public calls run."""
 
 import cProfile
 from collections import Counter
