@@ -33,7 +33,7 @@ OF_MOVEMENT = profile.Settings(
     forgetting=0.3,  # the score follows the last few frames, and so falls when an anomaly ends
     allowance=-0.5,  # keeps the score off 0, so that normal frames are ranked too
     surprise_cap=40.0,
-    highest_threshold=15.0,  # the score of a surprise that stays at 4 deviations: (4 + 0.5) / 0.3
+    highest_threshold=14.0,  # a surprise that stays at 3.7 deviations scores (3.7 + 0.5) / 0.3
 )
 
 # An event's probability is exactly 0 for long stretches. Without a floor on the variances, a state
@@ -73,7 +73,7 @@ class Settings:
     features: FeatureName = "movement"
     n_states: int | None = 16  # of a class's HMM; None gives one for each feature, as in the paper
     profiling: profile.Settings = OF_MOVEMENT
-    release: float | None = 0.1  # see `additions.peak_hold`; None shows the score as it is
+    release: float | None = 0.04  # see `additions.peak_hold`; None shows the score as it is
 
     def steady_rate(self, frame_rate: float) -> float:
         """The rate at which footage is analysed: every frame, or every second, third and so on."""

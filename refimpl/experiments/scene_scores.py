@@ -35,6 +35,13 @@ def mean_rates(results: Sequence[Result]) -> tuple[Rates, Rates]:
     return Rates(*np.nanmean(table, axis=0).tolist()), Rates(*np.nanstd(table, axis=0).tolist())
 
 
+def alarms_by_kind(results: Sequence[Result], n_kinds: int) -> list[float | str]:
+    """The percentage of each kind's patterns in alarm, over all trials; blank if it has none."""
+    kinds = np.concatenate([each.kinds for each in results])
+    alarms = np.concatenate([each.alarms for each in results])
+    return [100 * float(alarms[kinds == k].mean()) if k in kinds else "" for k in range(n_kinds)]
+
+
 def roc_threshold(results: Sequence[Result], false_alarms: float) -> float:
     """The point on the pooled ROC with this percentage of false alarms, as Th_A was chosen."""
     normal = np.concatenate([each.peaks[each.kinds < N_CLASSES] for each in results])

@@ -161,6 +161,15 @@ def novelty_table(scene: Scene, results: Results, trained_on: list[Indices]) -> 
     return Table(caption, ("Method", "Training", "Abnormal patterns", "Detected, %", "AUC"), rows)
 
 
+def kinds_table(scene: Scene, results: Results) -> Table:
+    """Which anomalies are found, and which normal classes raise the false alarms."""
+    methods = [("published", UNLABELLED), ("default", UNLABELLED), ("default", NORMAL_ONLY)]
+    shares = [scene_scores.alarms_by_kind(results[each], len(scene.labels)) for each in methods]
+    caption = "The test patterns of each kind that raise an alarm, in %. The first six are normal."
+    header = "Kind", *(", ".join(each) for each in methods)
+    return Table(caption, header, list(zip(scene.labels, *shares, strict=True)))
+
+
 def cuts_table(cuts: Mapping[tuple[str, Segmentation], Pieces], n_patterns: int) -> Table:
     """How well each segmentation finds the true patterns."""
     rows = [(*names, len(each.spans), each.n_matched) for names, each in cuts.items()]
@@ -231,7 +240,7 @@ def method(
         f" and the published preset {cuts}. Each trial trains on a random {n_training}, the rare"
         f" ones left in, and tests on the rest. In {blurred} of {len(trained_on)} trials some kind"
         " of anomaly is at least as common in training as some normal class. Abnormal means of a"
-        " rare kind, even one seen in training, which is stricter than the paper; the second table"
+        " rare kind, even one seen in training, which is stricter than the paper; a later table"
         " uses its definition. Labelled training gives every kind a class, as in the paper; its"
         " normal-only form leaves the anomalies out. The default sets its own threshold. The"
         " published preset's is read from the test patterns' ROC, as the authors' was, at their"
@@ -277,6 +286,7 @@ def reproduce(scene: Scene, quick: bool, executor: Executor | None) -> Outcome:
         claims(scene, results) + goals(scene, results),
         [
             rates_table(scene, results),
+            kinds_table(scene, results),
             novelty_table(scene, results, trained_on),
             cuts_table({names: cut(recording, *names) for names in COMPARED_CUTS}, n_patterns),
         ],

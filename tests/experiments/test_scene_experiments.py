@@ -98,3 +98,7 @@ def test_by_the_papers_definition_a_kind_seen_in_training_is_normal():
 def test_length_alone_alarms_beyond_the_normal_training_patterns():
     train, test = ([np.zeros((n, 1)) for n in part] for part in ((5, 6, 30), (5, 9)))
     assert by_length(train, test, np.array([0, 1, 6]), None).alarms.tolist() == [False, True]
+
+
+def test_alarms_are_counted_by_kind():
+    assert scene_scores.alarms_by_kind([RESULT], 8) == [50, 0, "", "", "", "", 100, 0]
