@@ -75,7 +75,7 @@ class SpeedRecipe:
     # σ of the blur, in cells down and across. Where one person walked in training, another may walk
     # beside. It is wider across, since the places in one row are about equally far from the camera.
     pooling: tuple[float, float] = (3.0, 5.0)
-    least: float = 0.25  # of a place's speed over all directions: the floor for each direction
+    least: float = 0.35  # of a place's speed over all directions: the floor for each direction
     prior: float = 1e-4  # a place with this share of the mean weight is trusted by half
 
     def learn(self, clips: Sequence[Array], frame_rate: float, seed: int) -> SpeedMap:
