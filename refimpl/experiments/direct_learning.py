@@ -96,7 +96,7 @@ def run(quick: bool, executor: Executor | None) -> Outcome:
         " in the last table. A guess has an adjusted Rand index of 0.",
         [
             claim(
-                "From a random start, direct learning does worse than stepped learning",
+                "Stepped learning does better than direct learning from a random start",
                 indices,
                 0,
                 5,
