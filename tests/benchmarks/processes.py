@@ -66,14 +66,15 @@ COMMANDS = [  # in order: each may need the files of those before it
     "simulate corridor --patterns 15 --seed 1001 -o later.mp4",
     "fit behaviour corridor.mp4 -o corridor.npz",
     CORRIDOR,
+    "update corridor.npz later.mp4 -o corridor-2.npz",
     "simulate apron --patterns 18 --seed 1000 -o apron.mp4",
     "fit behaviour apron.mp4 -o apron.npz",
     APRON,
 ]
 RACES = {  # the target, our command, the peer's name, and its clip and work
     "`detect`, crowd, 2,000 frames": (2, CROWD, "OpenCV MOG2 + Farnebäck", ("blocked.mp4", "flow")),
-    "`detect`, corridor": (0.5, CORRIDOR, "OpenCV MOG2 + components", ("later.mp4", "components")),
-    "`detect`, apron": (0.5, APRON, "OpenCV MOG2 + components", ("apron.mp4", "components")),
+    "`detect`, corridor": (2, CORRIDOR, "OpenCV MOG2 + components", ("later.mp4", "components")),
+    "`detect`, apron": (2, APRON, "OpenCV MOG2 + components", ("apron.mp4", "components")),
 }
 
 

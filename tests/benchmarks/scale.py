@@ -1,11 +1,13 @@
 """Time and memory at the usual size and far beyond it, each in its own process."""
 
+import math
 import sys
 
 import av
 
-from refimpl.files.video import QUICK, video_writer
+from refimpl.files.video import QUICK, video_writer, write_video
 from synthetic import crowd
+from tests.behaviour.scenes import ROOM, room
 from tests.benchmarks.processes import cost, refimpl
 
 CLUSTER = """
@@ -40,6 +42,15 @@ def full_hd(path, n_frames):
             write(frame[36:252].repeat(5, axis=0).repeat(5, axis=1))
 
 
+def ten_busy_hours(folder):
+    """`fit behaviour` keeps something of each frame with motion, whatever the picture's size."""
+    pictures, _ = room(["right", "left", "down"] * 200, seed=1000, gap=0)
+    write_video(folder / "room.mp4", pictures, ROOM.frame_rate)
+    times = math.ceil(10 * 3600 * ROOM.frame_rate / len(pictures))
+    loop(folder / "room.mp4", folder / "day.mp4", times)
+    return refimpl("fit behaviour day.mp4 -o day.npz", folder)
+
+
 def run_all(folder):
     full_hd(folder / "hd.mp4", 200)
     loop(folder / "hd.mp4", folder / "hd-long.mp4", 10)
@@ -50,6 +61,7 @@ def run_all(folder):
         "`detect`, 1080p, 200 frames": refimpl("detect hd.npz hd.mp4 -o hd", folder),
         "`detect`, 1080p, 2,000 frames": refimpl("detect hd.npz hd-long.mp4 -o hd", folder),
         "`fit crowd`, 90,000 frames": refimpl("fit crowd hour.mp4 -o hour.npz", folder),
+        "`fit behaviour`, ten hours of motion at 64×48 and 10 Hz": ten_busy_hours(folder),
         "`cluster_sequences`, 200 sequences": cost([sys.executable, "-c", CLUSTER, 200], folder),
         "`cluster_sequences`, 2,000 sequences": cost([sys.executable, "-c", CLUSTER, 2000], folder),
     }
