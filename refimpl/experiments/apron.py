@@ -38,7 +38,13 @@ SCENE = Scene(
         "accuracy": "Fig. 11",
         "traces": "Fig. 12",
     },
-    discussion="",
+    discussion=(
+        "Under the published preset a parked aircraft stays foreground, and whatever drives up to"
+        " it merges into its blob, so the events say little of the activity. The anomalies are also"
+        " left in the classes, whose models learn them. The default sets rare patterns aside, but"
+        " 40 patterns give each normal class only about five, and each kind of anomaly up to three."
+        " So it sometimes learns an anomaly, and sometimes sets a normal class aside."
+    ),
 )
 
 

@@ -27,7 +27,16 @@ SCENE = Scene(
         "accuracy": "Fig. 7",
         "traces": "Figs. 8 and 9",
     },
-    discussion="",
+    discussion=(
+        "The published preset leaves the anomalies in its classes, whose models then learn them."
+        " The paper counts a pattern as abnormal only if training held nothing like it, and few"
+        " here are so new. Eq. 3 also hides an event's size and direction, and Eq. 16 discounts"
+        " whatever happens late in a pattern. The default misses its goal for two reasons, which"
+        " the table by kind separates. Most kinds of anomaly occur about twice in training, and it"
+        " learns them. And some differ from a normal route by a few pixels or a second's pause,"
+        " which it misses even after clean training. Settings that find more here raise more false"
+        " alarms on real footage, which decided them."
+    ),
 )
 
 
