@@ -8,7 +8,7 @@ from book.links import TOP
 from tests.browsers import WebDriverWait, chromium, firefox
 
 BOOK = TOP / "build/book"
-PHONE = 390  # pixels
+WIDTHS = 390, 1200, 1400  # pixels: a phone, and windows with one sidebar and with two
 
 if not BOOK.exists() and os.environ.get("REFIMPL_BROWSERS") != "required":
     pytest.skip("`make book` has not been run", allow_module_level=True)
@@ -49,6 +49,12 @@ def open_chapter(browser, name):
     browser.execute_async_script(FINISH_FORMULAS)
 
 
+def overflow(browser, width):
+    screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    return browser.execute_script(OVERFLOW)
+
+
 def test_a_chapter_has_its_formulas_drawn_and_its_sliders_move(browser):
     open_chapter(browser, "bic")
     formulas = browser.execute_script(FORMULAS)
@@ -81,15 +87,14 @@ def test_search_finds_chapters_and_functions(browser):
 
 
 @pytest.mark.parametrize("browser", [chromium], indirect=True)
-def test_every_page_fits_a_phone_and_draws_its_formulas(browser):
-    screen = {"width": PHONE, "height": 800, "deviceScaleFactor": 1, "mobile": False}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+def test_every_page_fits_the_screen_and_draws_its_formulas(browser):
     pages = [*BOOK.glob("*.html"), *BOOK.glob("docs/*.html"), *BOOK.glob("notebooks/*.html")]
     faults = {}
     for page in sorted(pages):
         browser.get(page.as_uri())
         browser.execute_async_script(FINISH_FORMULAS)
-        found = browser.execute_script(OVERFLOW), browser.execute_script(FORMULAS)["faulty"]
+        found = [overflow(browser, width) for width in WIDTHS]
+        found.append(browser.execute_script(FORMULAS)["faulty"])
         if any(found):
             faults[page.name] = found
     browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
