@@ -309,8 +309,8 @@ assert 255 * 9 / 24 < PUBLISHED.least_history < 255 * 10 / 24
 
 # %% [markdown]
 r"""
-The same goes for direction, which is only two of the seven features. Someone who walks the wrong way
-is put firmly in the class of those who walk the right way. An anomaly that the description throws away
+The same goes for direction, which is only two of the seven features. If everyone walks one way, no class
+stands for the other, and a wrong-way walker is put in one of theirs. An anomaly that the description throws away
 can never be detected, however good the model. So the default preset keeps the paper's plan, a few
 numbers for each frame and no tracking, and measures other numbers.
 

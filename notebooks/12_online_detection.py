@@ -131,7 +131,7 @@ lit = online.follow(doors, np.vstack([door_clip(50, seed=1002)[0], torch]))
 measure = -eq16.levels(0.0, lit)
 
 
-def draw_measure(t, top, middle, bottom):
+def draw_slope(t, top, middle, bottom):
     lines = [(top, lit.latest, "$\\log c_t$"), (middle, lit.normalised, "$l_t$")]
     for axes, values, name in [*lines, (bottom, measure, "$-Q_t$")]:
         limits = {"xlim": (0, 91), "ylim": (values.min() - 0.3, values.max() + 0.3)}
@@ -141,7 +141,7 @@ def draw_measure(t, top, middle, bottom):
     charts.label(top, f"frame {t}")
 
 
-step_through(draw_measure, range(1, 91), [10, 50, 56, 90], "frame", panels=3, size=(2.4, 1.5))
+step_through(draw_slope, range(1, 91), [10, 50, 56, 90], "frame", panels=3, size=(2.4, 1.5))
 
 assert profile.PUBLISHED.least_accumulation == -0.2 and profile.PUBLISHED.accumulation_rate == 0.1
 assert profile.PUBLISHED.warm_up_per_feature == 3

@@ -21,7 +21,7 @@ import numpy as np
 
 from refimpl import behaviour
 from refimpl.behaviour import detector, monitor, online, profile
-from refimpl.behaviour.additions import calibration, cusum, rarity
+from refimpl.behaviour.additions import calibration, cusum, peak_hold, rarity
 from refimpl.course.checks import raising_the_alarm as checks
 from refimpl.course.filming import BRISK, CORRIDOR, film_corridor
 from refimpl.course.showing import quoted, show_source, step_through
@@ -247,7 +247,7 @@ Rare patterns also hide one another in training: hold out one intruder, and the 
 the peaks are measured, **suspects** are kept out of the classes. They are the patterns that are far from their nearest
 neighbours, by the distances of chapter 7, and those in groups of fewer than three. A suspect whose peak is within the
 fence is put back. The normal patterns that are taken for rare use up half of the 1%, so the threshold is set for the
-other half.
+other half. It is never above the fence.
 
 ## The whole detector
 
@@ -289,7 +289,8 @@ figure
 
 # %% [markdown]
 r"""
-Each of the six routes has a class of its own; we added the names afterwards. A dot is the mean place of one state of
+Each of the six routes has a class of its own; we added the names afterwards. (From so few examples, a route or a
+piece of one may get a second class.) A dot is the mean place of one state of
 the class's HMM, and its arrow is that state's mean velocity. A route and its reverse have much the same dots, with
 opposite arrows.
 
@@ -303,10 +304,11 @@ Video asks for four changes to what we built on the door.
   without limit. A pattern that stays above the bound is rare, gap or no gap.
 - **A rare pattern must last.** One that is odd for only a moment is learnt from.
 - **The score is held while little moves.** Someone who falls surprises the model only during the fall, since lying still is
-  easy to predict. So the score that `behaviour.watch` shows rises with $g_t$, and comes down only in proportion to the area
-  $A_t$ that moves, at a rate $\kappa$. This is `peak_hold`. It changes how long an alarm lasts, and never whether there is one.
+  easy to predict. So a level that $g$ has kept up for eight frames is held, and comes down only in proportion to the area
+  $A_t$ that moves, at a rate $\kappa$. `behaviour.watch` reports the larger of $g_t$ and this $h_t$, from `peak_hold`. That changes
+  how long an alarm lasts, and never whether there is one.
 
-  $$ h_t = \max\left(g_t, \; \left(1 - \kappa \, \frac{A_t}{\max_{i \le t} A_i}\right) h_{t-1}\right) $$
+  $$ h_t = \max\left(\min(g_{t-7}, \dots, g_t), \; \left(1 - \kappa \, \frac{A_t}{\max_{i \le t} A_i}\right) h_{t-1}\right) $$
 
 Here are the settings, and then ten new visits, of which three are abnormal. `behaviour.watch` would take us straight
 from frames to verdicts. We go by its steps as far as $g_t$, to see inside.
@@ -329,7 +331,7 @@ for kind, reading in zip(kinds, readings, strict=True):
     alarm = f"ALARM after {reading.alarm.argmax() / CORRIDOR.frame_rate:.0f} s"
     print(f"{kind:24}", alarm if reading.alarm.any() else f"C{reading.label[-1] + 1}")
 
-assert measure.forgetting > 0 > measure.allowance and measure.cap > 4
+assert measure.forgetting > 0 > measure.allowance and measure.cap > 4 and peak_hold.LASTING == 8
 assert {k for k, r in zip(kinds, readings, strict=True) if r.alarm.any()} == {
     "turning-back",
     "sneaking-in",

@@ -122,12 +122,13 @@ r"""
 Both sums simply grow, so any amount of footage can be learnt in one pass. They can also be shared.
 Where one person walked in training another may walk beside them, so both sums are blurred over a
 few cells before they are divided. Two gaps remain. A *direction* that nobody took would have only
-noise for its $U$, so it gets 0.4 of the place's speed over all directions. A *place* where hardly
+noise for its $U$, so it gets 0.35 of the place's speed over all directions. A *place* where hardly
 anything was seen gets the whole picture's speed. That is the whole of learning.
 """
 
 # %%
 show_source(speed_map.directed_speeds, speed_map.SpeedRecipe)
+quoted(speed_map.SpeedRecipe().least, "0.35")
 
 cue = speed_map.SpeedRecipe().learn([training], frame_rate=RATE, seed=0)
 DOWN, UP = 2, 6  # rows of speed_map.DIRECTIONS
