@@ -1,4 +1,4 @@
-"""The behaviour detector on real clips: the tables of docs/real-data.md and docs/behaviour.md.
+"""The behaviour detector on real clips: the table of docs/real-data.md.
 
     python -m tests.benchmarks.behaviour [--ablation]
 
@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from refimpl import behaviour, metrics
 from refimpl.behaviour import DEFAULT, PUBLISHED
@@ -64,8 +65,8 @@ def seen_by(name, settings):
 
 def footage(name, settings):
     """The view, and the training and test clips. Settings that see alike share them."""
-    later = "max_event_classes", "segmentations", "shortest", "features", "n_states", "profiling"
-    later += ("release",)
+    later = "max_event_classes", "segmentations", "shortest", "features", "n_states"
+    later += "profiling", "release"
     return seen_by(name, replace(settings, **{each: getattr(DEFAULT, each) for each in later}))
 
 
@@ -117,7 +118,7 @@ def by_classes(name, method, settings):
 
 
 def by_frames(name, method, settings):
-    """Frame-level AUC, falls with an alarm, and alarms that begin outside any fall."""
+    """Frame-level AUC, falls with an alarm, and alarms that touch no fall, as `evaluate` counts."""
     view, train, test = footage(name, settings)
     labels, watch = rows_of(data() / name / "labels.csv"), method(view, train)
     scores, truths, found, false = [], [], 0, 0
@@ -128,7 +129,8 @@ def by_frames(name, method, settings):
             fall = slice(int(row["first_frame"]), int(row["last_frame"]) + 1)
             abnormal[fall] = True
             found += alarm[fall].any()
-        false += (alarm & ~np.append(False, alarm[:-1]) & ~abnormal).sum()
+        runs, n_runs = ndimage.label(alarm)
+        false += n_runs - len(np.unique(runs[alarm & abnormal]))
         scores.append(score)
         truths.append(abnormal)
     return (
