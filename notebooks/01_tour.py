@@ -167,8 +167,8 @@ figure
 
 # %% [markdown]
 r"""
-Each grey band is a visit. The seven ordinary ones stay under the dashed threshold, which the camera
-chose for itself. Two of the others pass it: someone who comes half way and turns back, and someone who
+Each grey band is a visit. The seven ordinary ones stay under the dashed threshold, which is part of
+the model (chapter 13). Two of the others pass it: someone who comes half way and turns back, and someone who
 sneaks in. It had never seen either. The third comes out of the office and fiddles with the card reader,
 and is missed: each of those steps is ordinary, and only their order is not.
 

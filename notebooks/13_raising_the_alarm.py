@@ -301,7 +301,8 @@ Video asks for four changes to what we built on the door.
   frames or so. The allowance is negative, which keeps the score off 0, so that normal frames are ranked too. And the
   cap is high, since a fall is over in a few frames.
 - **A bound on the threshold.** Faults of the picture fill any gap among the peaks, and would push the threshold up
-  without limit. A pattern that stays above the bound is rare, gap or no gap.
+  without limit. A pattern that stays above the bound is rare, gap or no gap. In our short film the held-out peaks ask
+  for more than the bound, so the bound is the threshold, and the 1% is no longer promised.
 - **A rare pattern must last.** One that is odd for only a moment is learnt from.
 - **The score is held while little moves.** Someone who falls surprises the model only during the fall, since lying still is
   easy to predict. So a level that $g$ has kept up for eight frames is held, and comes down only in proportion to the area
@@ -331,6 +332,7 @@ for kind, reading in zip(kinds, readings, strict=True):
     alarm = f"ALARM after {reading.alarm.argmax() / CORRIDOR.frame_rate:.0f} s"
     print(f"{kind:24}", alarm if reading.alarm.any() else f"C{reading.label[-1] + 1}")
 
+assert np.isclose(learnt.threshold, learnt.settings.highest_threshold)
 assert measure.forgetting > 0 > measure.allowance and measure.cap > 4 and peak_hold.LASTING == 8
 assert {k for k, r in zip(kinds, readings, strict=True) if r.alarm.any()} == {
     "turning-back",
