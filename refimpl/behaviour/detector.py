@@ -8,18 +8,19 @@
 Both presets take these steps. `refimpl.behaviour.watching` applies the result to new footage.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, tee
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from refimpl.arrays import Array, Indices, Seed
+from refimpl.arrays import Array, Indices, Pixels, Seed
 from refimpl.behaviour import events, profile
 from refimpl.behaviour.activity import Activity, activities
 from refimpl.behaviour.additions import clock
 from refimpl.behaviour.features import LEARNERS, Features
+from refimpl.behaviour.packing import pack
 from refimpl.behaviour.patterns import METHODS, Cutter
 from refimpl.behaviour.settings import Segmentation, Settings
 from refimpl.learning.gmm import GMM
@@ -33,7 +34,7 @@ class Observation(NamedTuple):
     """A clip at the steady rate: the time of each frame, and its activity."""
 
     times: Array
-    frames: list[Activity]
+    frames: Sequence[Activity]
 
 
 class Pattern(NamedTuple):
@@ -77,10 +78,15 @@ class Model:
 def observe(frames: Iterable[Frame], view: View, settings: Settings) -> Observation:
     """Reduce the `frames` of one training clip, which are at the size of `view`, to activity."""
     ticks = clock.ticks(frames, settings.steady_rate(view.frame_rate))
-    timed, shown = tee(chain.from_iterable(ticks))
-    seen = activities((frame.pixels for frame in shown), view, settings)
-    rows = [(frame.time, activity) for frame, activity in zip(timed, seen, strict=True)]
-    return Observation(np.array([time for time, _ in rows]), [activity for _, activity in rows])
+    times: list[float] = []
+
+    def pictures() -> Iterator[Pixels]:
+        for frame in chain.from_iterable(ticks):
+            times.append(frame.time)
+            yield frame.pixels
+
+    seen = pack(activities(pictures(), view, settings))
+    return Observation(np.array(times), seen)
 
 
 def find_patterns(observations: Sequence[Observation], cutter: Cutter) -> list[Pattern]:
