@@ -14,10 +14,10 @@ from refimpl.behaviour import profile
 from refimpl.behaviour.monitor import read
 from refimpl.commands.detection import open_model
 from refimpl.commands.pipelines import pipeline
-from refimpl.files.models import load_model
+from refimpl.files.models import VERSION, load_model
 from refimpl.stream import Frame
 
-FOLDERS = sorted(Path(__file__).parent.glob("version_*"))
+FOLDERS = [Path(__file__).parent / f"version_{n}" for n in range(1, VERSION + 1)]
 DETECTORS = ["crowd", "crowd-published", "behaviour", "behaviour-published"]
 
 
