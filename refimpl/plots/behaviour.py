@@ -108,8 +108,8 @@ def detection_and_confusion(
     labels = {"xlabel": "false alarm rate", "ylabel": "detection rate", "ylim": (0, 1.02)}
     charts.draw_lines(roc, rates, curves, title="Mean ROC curves", **labels)
     for axes, (name, table) in zip(panels, confusions.items(), strict=True):
-        charts.draw_probabilities(axes, table, rows, title=name, ylabel="truth")
-        axes.set_xticks(range(len(columns)), columns, rotation=30)
+        charts.draw_probabilities(axes, table, rows, columns, title=name, ylabel="truth")
+        axes.tick_params("x", rotation=30)
     return figure
 
 

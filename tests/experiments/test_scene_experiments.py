@@ -3,7 +3,7 @@ import pytest
 
 from refimpl.behaviour import DEFAULT
 from refimpl.behaviour.activity import Activity
-from refimpl.experiments import scene_scores, scenes
+from refimpl.experiments import scene_plates, scene_scores, scenes
 from refimpl.experiments.scene_recording import Recording, Track, cut, halved
 from refimpl.experiments.scene_scores import Rates
 from refimpl.experiments.scene_trials import (
@@ -102,3 +102,10 @@ def test_length_alone_alarms_beyond_the_normal_training_patterns():
 
 def test_alarms_are_counted_by_kind():
     assert scene_scores.alarms_by_kind([RESULT], 8) == [50, 0, "", "", "", "", 100, 0]
+
+
+def test_the_confusion_matrix_is_drawn_with_a_column_for_other_classes():
+    results = {("default", way): [RESULT] for way in WAYS}
+    figure = scene_plates.accuracy(results, "default", list("ABCDEF"))
+    ticks = [tick.get_text() for tick in figure.axes[1].get_xticklabels()]
+    assert ticks == [*"ABCDEF", "abnormal", "other"]
