@@ -40,10 +40,12 @@ SCENE = Scene(
     },
     discussion=(
         "Under the published preset a parked aircraft stays foreground, and whatever drives up to"
-        " it merges into its blob, so the events say little of the activity. The anomalies are also"
-        " left in the classes, whose models learn them. The default sets rare patterns aside, but"
-        " 40 patterns give each normal class only about five, and each kind of anomaly up to three."
-        " So it sometimes learns an anomaly, and sometimes sets a normal class aside."
+        " it merges into its blob. That preset ranks anomalies worse than chance, with labels or"
+        " without, so which training leads means little. The default misses its goal, and the"
+        " histogram, which has labels, ranks better. A training set has only about five patterns of"
+        " each normal class, and up to three of a kind of anomaly, which is then often learnt. And"
+        " in the recording of seed 2000, both turns of the airbridge are joined to the activity that"
+        " follows them. Each counts as a miss, and its alarm as a false one on that activity."
     ),
 )
 

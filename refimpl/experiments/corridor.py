@@ -28,14 +28,15 @@ SCENE = Scene(
         "traces": "Figs. 8 and 9",
     },
     discussion=(
-        "The published preset leaves the anomalies in its classes, whose models then learn them."
-        " The paper counts a pattern as abnormal only if training held nothing like it, and few"
-        " here are so new. Eq. 3 also hides an event's size and direction, and Eq. 16 discounts"
-        " whatever happens late in a pattern. The default misses its goal for two reasons, which"
-        " the table by kind separates. Most kinds of anomaly occur about twice in training, and it"
-        " learns them. And some differ from a normal route by a few pixels or a second's pause,"
-        " which it misses even after clean training. Settings that find more here raise more false"
-        " alarms on real footage, which decided them."
+        "The published clustering joins routes that share most of their events, and leaves the"
+        " anomalies in its classes, whose models then learn them. With labels and no anomalies in"
+        " training it recognises routes as well as the paper says, and detects twice as much. The"
+        " paper's own definition of abnormal hardly helps it. The default misses its goal for two"
+        " reasons, which the table by kind separates. A kind of anomaly occurs about twice in"
+        " training, and is often learnt. And two kinds differ from a normal route only by a short"
+        " stop at the card reader, which it mostly misses even after clean training. Settings that"
+        " find more here raise more false alarms on real footage, which decided them. Length is"
+        " measured on the default's own cuts, which split some of the longest normal visits."
     ),
 )
 

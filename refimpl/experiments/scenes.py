@@ -124,7 +124,7 @@ def goals(scene: Scene, results: Results) -> list[Claim]:
     fair = f"The scene is fair: length alone has an AUC from {low} to {high}"
     return [
         Claim(OURS, goal, summary(ours), at_least(ours, scene.goal)),
-        Claim(OURS, fair, f"{length:.2f}", low <= length <= high),
+        Claim(OURS, fair, f"{length:.3f}", low <= length <= high),
     ]
 
 
