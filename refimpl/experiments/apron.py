@@ -44,8 +44,8 @@ SCENE = Scene(
         " without, so which training leads means little. The default misses its goal, and the"
         " histogram, which has labels, ranks better. A training set has only about five patterns of"
         " each normal class, and up to three of a kind of anomaly, which is then often learnt. And"
-        " in the recording of seed 2000, both turns of the airbridge are joined to the activity that"
-        " follows them. Each counts as a miss, and its alarm as a false one on that activity."
+        " in the recording of seed 2000, both turns of the airbridge are joined to the activity"
+        " that follows them. Each counts as a miss, and its alarm as a false one on that activity."
     ),
 )
 
