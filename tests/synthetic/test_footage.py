@@ -8,6 +8,7 @@ import pytest
 
 from synthetic import apron, corridor
 from synthetic.camera import LUMA
+from synthetic.footage import boxes_of
 
 pytestmark = pytest.mark.parametrize("scene", [corridor, apron])
 
@@ -46,7 +47,8 @@ def test_grey_is_the_same_picture_and_light_scales_it(scene):
 
 def test_a_box_is_where_the_picture_changes(scene):
     run = scene.simulate(1, 0, seed=1000)
-    frame = next(t for t in range(run.frames // 2, run.frames) if run.casts[t][-1].kind)
+    in_view = [t for t, cast in enumerate(run.casts) if boxes_of(cast[-1:], run.stage)]
+    frame = in_view[len(in_view) // 2]
     with_it, without = (
         next(scene.render(replace(run, casts=(cast,), light=np.ones((1, 3))))).astype(int)
         for cast in (run.casts[frame], run.casts[frame][:-1])
