@@ -3,6 +3,7 @@
 import dataclasses
 import statistics
 import sys
+from collections.abc import Callable
 from concurrent.futures import Executor
 from functools import partial
 from pathlib import Path
@@ -68,9 +69,7 @@ def fit(
         settings = dataclasses.replace(settings, calibration=FalseAlarmRate(false_alarm_rate))
     opened = [open_clip(path) for path in clip_paths(clips)]
     view = shared_view(opened, settings.max_pixels)
-    refuse_overwriting([output], [clip.path for clip in opened])
-    if output.suffix.lower() != ".npz":
-        raise ValueError(f"{output}: a model's name must end in .npz")
+    check_model_name(output, [clip.path for clip in opened])
     gallery = Gallery.beside(output, opened) if kind == "behaviour" else None
     with replacing(output) as draft:
         seen = observe_all(kind, view, settings, opened, executor)
@@ -81,15 +80,30 @@ def fit(
             view, settings = better
             seen = observe_all(kind, view, settings, opened, executor)
         learn = partial(detector.learn, view=view, settings=settings, seed=seed)
-        try:
-            (model,) = map_jobs(learn, [[observed for observed, _ in seen]], None, "Learning")
-        except ValueError as error:
-            others = f" and {count(len(opened) - 1, 'other clip')}" if opened[1:] else ""
-            raise ValueError(f"{opened[0].path}{others}: {error}") from error
+        model = learn_from(learn, seen, opened)
         save_model(draft, kind, model)
         findings = show(model, opened, gallery) if gallery else ""
     notes = [note for _, notes in seen for note in notes]
     return Fitted(model, output, len(opened), notes, findings)
+
+
+def check_model_name(output: Path, inputs: list[Path]) -> None:
+    """Refuse to save a model over one of its `inputs`, or under the name of another format."""
+    refuse_overwriting([output], inputs)
+    if output.suffix.lower() != ".npz":
+        raise ValueError(f"{output}: a model's name must end in .npz")
+
+
+def learn_from[Model](
+    learn: Callable[[list[Any]], Model], seen: list[tuple[Any, list[str]]], clips: list[Clip]
+) -> Model:
+    """Apply `learn` to what `observe_all` saw in the `clips`. A refusal names the footage."""
+    try:
+        (model,) = map_jobs(learn, [[observed for observed, _ in seen]], None, "Learning")
+    except ValueError as error:
+        others = f" and {count(len(clips) - 1, 'other clip')}" if clips[1:] else ""
+        raise ValueError(f"{clips[0].path}{others}: {error}") from error
+    return model
 
 
 def shared_view(clips: list[Clip], max_pixels: int) -> View:

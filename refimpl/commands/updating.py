@@ -12,12 +12,11 @@ from refimpl.behaviour import Model
 from refimpl.behaviour.additions.rarity import RARE
 from refimpl.behaviour.watching import class_name
 from refimpl.commands.detection import open_model
-from refimpl.commands.fitting import observe_all
+from refimpl.commands.fitting import check_model_name, learn_from, observe_all
 from refimpl.commands.inputs import Clips, clip_paths
-from refimpl.files.atomic import StrPath, refuse_overwriting, replacing
+from refimpl.files.atomic import StrPath, replacing
 from refimpl.files.clips import open_clip
 from refimpl.files.models import save_model
-from refimpl.parallel import map_jobs
 from refimpl.wording import clock, count
 
 MOST_LISTED = 5  # patterns that were not learnt
@@ -97,16 +96,10 @@ def update(
     opened = [open_clip(path) for path in clip_paths(clips)]
     for clip in opened:
         clip.check_shape(before.view)
-    refuse_overwriting([output], [Path(model), *(clip.path for clip in opened)])
-    if output.suffix.lower() != ".npz":
-        raise ValueError(f"{output}: a model's name must end in .npz")
+    check_model_name(output, [Path(model), *(clip.path for clip in opened)])
     with replacing(output) as draft:
         seen = observe_all(kind, before.view, before.settings, opened, executor)
-        learn = partial(behaviour.update, before, seed=seed)
-        try:
-            (after,) = map_jobs(learn, [[observed for observed, _ in seen]], None, "Learning")
-        except ValueError as error:
-            raise ValueError(f"{opened[0].path}: {error}") from error
+        after = learn_from(partial(behaviour.update, before, seed=seed), seen, opened)
         save_model(draft, kind, after)
     notes = [note for _, notes in seen for note in notes]
     return Updated(before, after, output, [clip.name for clip in opened], notes)
