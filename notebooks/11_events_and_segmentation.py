@@ -337,9 +337,8 @@ show_source(lucas_kanade)
 # %% [markdown]
 r"""
 Give each cell a weight, and write $\langle \cdot \rangle$ for the weighted mean over the cells. The
-weight is the product of three things: the share of the cell that is foreground, the area of its blob,
-and its speed plus a little. So specks of noise count for almost nothing, and a waving arm for more than
-the body that sways with it. A frame is then ten numbers, each given here for $x$ and likewise for $y$.
+weight is the share of the cell that is foreground, times the area of its blob. So specks of noise count
+for almost nothing. A frame is then ten numbers, each given here for $x$ and likewise for $y$.
 
 | Name | Formula | Tells |
 |---|---|---|
@@ -348,7 +347,10 @@ the body that sways with it. A frame is then ten numbers, each given here for $x
 | Area (one number) | $a$, of the foreground | How much moves |
 | Velocity | $\bar{u} = \langle u \rangle$ | Which way it goes |
 | Expansion | $\langle (x - \bar{x}) \, u \rangle / \sigma_x$ | Whether it grows, as in an approach |
-| Speed (one number) | $\sqrt{\langle u^2 + v^2 \rangle}$ | How lively it is, in any direction |
+| Speed (one number) | $\sqrt{\langle s^3 \rangle / \langle s \rangle}$, where $s = \sqrt{u^2 + v^2}$ | How lively it is, in any direction |
+
+The speed is a root mean square in which each cell counts once more by its own speed, so that a waving arm
+outweighs the body that sways with it. (The code adds a little to that weight, in case nothing moves.)
 
 By hand, take two hands of equal weight at $x = 10$ and $x = 30$, which move apart with $u = -1$ and
 $u = 1$, and neglect $\sigma_0$. The place is 20 and the spread 10. The velocity is 0, so it alone would
@@ -374,13 +376,14 @@ Three small steps make these fit for a Gaussian.
    $\operatorname{asinh}(s / s_0)$, which is linear below $s_0$ and logarithmic above.
 3. **Standardise** by the training frames: subtract the mean, and divide by the deviation. The two axes
    share a deviation, so a camera on its side gives the same results. Each group of features then gets a
-   weight, in `movement.GROUPS`, and velocity weighs most.
+   weight, in `movement.GROUPS`, and place and velocity weigh most.
 """
 
 # %%
 show_source(movement.smooth, movement.compressed, movement.features)
 assert motion.LAG == 4
-assert max(movement.GROUPS, key=lambda name: movement.GROUPS[name].weight) == "velocity"
+by_weight = sorted(movement.GROUPS, key=lambda name: movement.GROUPS[name].weight)
+assert set(by_weight[-2:]) == {"place", "velocity"}
 
 # %% [markdown]
 r"""
@@ -421,7 +424,7 @@ an odd frame lies far from the usual ones, where a Gaussian can notice it.
 A difference of frames has one grave fault: someone who collapses and lies still disappears from it.
 So when all motion ends, the picture is compared with the **empty scene**, which is the last picture
 before the motion began. What differs *at the place where the motion was last seen* stays an event.
-Two tests keep out impostors. Its outline must be in the new picture and not in the old, or it is the
+Two tests keep out impostors. Its outline must not be much stronger in the old picture, or it is the
 gap that something has left. And it must not be the old picture times a gain, which is only light.
 """
 

@@ -6,10 +6,10 @@ The monitor of chapter 12 knows how probable each frame is. But its measure begi
 threshold of −0.2 was chosen for other footage, with the labels in hand. Our camera has no labels. Worse, nobody
 has vetted its training footage, so the intruder may be in there too.
 
-**When should the camera speak up, and how can it decide that for itself?** The default preset has three answers,
+**When should the camera speak up, and how can it decide that for itself?** The default preset has four answers,
 none of which is in Xiang and Gong's paper: a measure that does not age, a threshold from patterns that the model
-has not seen, and a rule for setting rare patterns aside. We build each on the door of chapter 4, and then run the
-whole detector on the corridor.
+has not seen, a rule for setting rare patterns aside, and one for closing rare states. We build each on the door of
+chapter 4, and then run the whole detector on the corridor.
 """
 
 # %%
@@ -21,7 +21,7 @@ import numpy as np
 
 from refimpl import behaviour
 from refimpl.behaviour import detector, monitor, online, profile
-from refimpl.behaviour.additions import calibration, cusum, peak_hold, rarity
+from refimpl.behaviour.additions import calibration, cusum, peak_hold, pruning, rarity
 from refimpl.course.checks import raising_the_alarm as checks
 from refimpl.course.filming import BRISK, CORRIDOR, film_corridor
 from refimpl.course.showing import quoted, show_source, step_through
@@ -249,6 +249,52 @@ neighbours, by the distances of chapter 7, and those in groups of fewer than thr
 fence is put back. The normal patterns that are taken for rare use up half of the 1%, so the threshold is set for the
 other half. It is never above the fence.
 
+## The intruder who blends in
+
+Those two clips were odd from end to end. A real intruder walks like anyone else for most of the way, and so is
+grouped with the normal patterns. If the class has a state to spare, Baum-Welch gives it to the odd part. Holding the
+pattern out does not show it up, as long as one accomplice stays in.
+
+But that state gives itself away, since hardly any pattern goes there. Pattern $n$ is expected to spend
+$\sum_t \gamma^n_t(j)$ frames in state $j$, and the state's **support** counts the patterns that visit it:
+
+$$ \text{support}(j) = \#\Big\{ n : \sum_t \gamma^n_t(j) > \tfrac{1}{2} \Big\}. $$
+
+A state with too little support is **closed**: the moves into it are struck out, and the other moves share their
+probability. This is **pruning**. It counts patterns and not frames, so one long stay earns no more than a short one.
+
+Take 20 clips of the door, and shine the torch for 30 frames in two of them. We fit one class with four states, keep
+every clip, and bound the threshold as the video preset will.
+"""
+
+# %%
+show_source(pruning.unsupported, pruning.close)
+
+clips = [door_clip(300, seed)[0] for seed in range(20)]
+for clip in clips[:2]:
+    clip[100:130] = rng.normal(20, 1, (30, 1))
+bounded = replace(profile.DEFAULT, highest_threshold=30.0)
+naive, pruned = (
+    profile.fit(clips, 4, settings=replace(bounded, least_support=least), labels=20 * [0])
+    for least in (0, 4)
+)
+
+[frames] = pruning.stays(naive.model.classes, [clips])
+means, support = naive.model.classes.means.ravel(), (frames > 0.5).sum(axis=0)
+for j in means.argsort():
+    print(f"The state at {means[j]:4.1f} has the support of {support[j]:2} clips.")
+caught = [bool(monitor.read(each, tests[1:2])[0].alarm.any()) for each in (naive, pruned)]
+print("The torch raises an alarm without pruning: {}. With it: {}.".format(*caught))
+
+assert caught == [False, True] and support[means.argmax()] == 2
+assert np.flatnonzero(pruning.closed_states(pruned.model.classes)).tolist() == [means.argmax()]
+
+# %% [markdown]
+r"""
+The torch had a state of its own, which two clips of the twenty visited. With that state closed it is a surprise again,
+and what those two clips said about the door is still learnt. The price is that a *normal* variant which training
+holds only two or three times is closed out too. Without labels, nothing can tell the two apart.
+
 ## The whole detector
 
 Now from pixels. `detector.learn` puts the chapters together. Both presets run it, and differ
@@ -260,7 +306,7 @@ only in their settings.
 | Patterns | Gaps, or else relevance | Episodes, or else windows | 11 |
 | A frame | Eq. 3 | Ten numbers of movement | 11 |
 | Classes | Eq. 5, and eigenvector relevance | Eq. 5, the eigengap, and merging | 7, 8, 9 |
-| Rare patterns | Kept | Set aside | 13 |
+| Rare patterns | Kept | Set aside, and states with the support of fewer than 4 are closed | 13 |
 | Model and recognition | Eq. 14 and 19 | The same | 12 |
 | Alarm | Eq. 16, below −0.2 | CUSUM, above a held-out threshold | 12, 13 |
 
@@ -279,7 +325,8 @@ figure, grid = style.new_figure(2, 3, (7.5, 4.1))
 scaling, pixels_per_unit = model.features.scaling, np.sqrt(CORRIDOR.width * CORRIDOR.height) / 100
 for axes, (route, k) in zip(grid.flat, class_of.items(), strict=True):
     pictures.draw_picture(axes, film.frames[0].pixels, f"C{k + 1}: {route}")
-    states = learnt.model.classes.means[k, :, 0] / scaling.factors + scaling.means
+    is_open = ~pruning.closed_states(learnt.model.classes)[k]
+    states = learnt.model.classes.means[k, is_open, 0] / scaling.factors + scaling.means
     places, velocities = pixels_per_unit * states[:, :2], states[:, 5:7]
     axes.plot(*places.T, ".", color=style.YELLOW)
     axes.quiver(*places.T, *velocities.T, color=style.YELLOW, angles="xy", scale=18, width=0.01)
@@ -290,7 +337,7 @@ figure
 # %% [markdown]
 r"""
 Each of the six routes has a class of its own; we added the names afterwards. (From so few examples, a route or a
-piece of one may get a second class.) A dot is the mean place of one state of
+piece of one may get a second class.) A dot is the mean place of one open state of
 the class's HMM, and its arrow is that state's mean velocity. A route and its reverse have much the same dots, with
 opposite arrows.
 
@@ -342,8 +389,7 @@ assert class_of.items() <= {k: r.label[-1] for k, r in zip(kinds, readings, stri
 
 # %% [markdown]
 r"""
-Each route is recognised, and two of the three abnormal visits raise the alarm. (A visitor who waits behind a door makes two
-patterns, and the first is too short to tell.) One small simulated run
+Each route is recognised, and two of the three abnormal visits raise the alarm. One small simulated run
 proves little; [the manual](../docs/real-data.md) has the figures on real footage. Step through the visit of someone who
 waits by the office door, and slips in when another person comes out. The bars are the posterior of the classes, and
 frames count from the start of the visit.
@@ -511,7 +557,7 @@ rare. A good answer reports each kind of anomaly apart, beside the false alarms.
 
 - CUSUM tries every onset at once, in one line. Forgetting makes it fall again, at the price of faint anomalies.
 - Set thresholds on patterns that the model has not seen, and allow for how few they are.
-- Set a training pattern aside only if a gap parts it from the rest.
+- Set a training pattern aside only if a gap parts it from the rest. Close the states that few patterns visit.
 
 That completes the first detector. In [chapter 14](14_incremental_learning.ipynb) it goes on learning.
 

@@ -25,6 +25,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from refimpl.arrays import Array, Indices, Mask, Seed
+from refimpl.behaviour.additions import pruning
 from refimpl.clustering.additions.modelling import Modelling
 from refimpl.clustering.additions.overfit import resolution
 from refimpl.learning import baum_welch, em, hmm
@@ -187,10 +188,11 @@ def absorb(
     old, lengths = components[rows], np.array([len(each) for each in patterns])
     kept = np.minimum(MOST_COUNTED / old.sizes, 1)
     stored, models, levels = baum_welch.weighted(old.counts, kept), old.models, []
+    closed = pruning.closed_states(old.models)  # the pseudo-counts would open them again
     for _ in range(N_ROUNDS):
         new = hmm.expected_counts(models, patterns, owners)  # the E-step
         counts = baum_welch.pool(joined(stored, new), np.r_[np.arange(len(rows)), owners])
-        models = baum_welch.m_step(models, counts, prior)
+        models = pruning.close(baum_welch.m_step(models, counts, prior), closed)
         levels.append(new.log_likelihood / lengths)
 
     # A pattern scores too low before it is learnt and too high afterwards, so take the middle.

@@ -17,14 +17,15 @@ from numpy.typing import ArrayLike
 
 from refimpl.arrays import Array, Indices, Mask, Seed
 from refimpl.behaviour import incremental, online
-from refimpl.behaviour.additions import calibration, rarity
+from refimpl.behaviour.additions import calibration, pruning, rarity
 from refimpl.behaviour.additions.cusum import ALLOWANCE, Cusum, fit_cusum
 from refimpl.behaviour.additions.rarity import RARE, Rarity
 from refimpl.clustering import affinity, pipeline
 from refimpl.clustering.additions.copies import originals
 from refimpl.clustering.additions.modelling import PLAIN, Modelling
-from refimpl.learning import checks
+from refimpl.learning import checks, hmm
 from refimpl.learning.hmm_mixture import members
+from refimpl.learning.prior import Prior
 
 CLASS_MODELLING = Modelling(relative_floor=0.05, shrinkage=1.0, tolerance=1e-3)
 FINAL_STARTS = 3  # a worse optimum than the held-out models found would raise false alarms
@@ -56,6 +57,7 @@ class Settings:
     memory: int = 200  # `update`: a class is kept for at least this many patterns after its last
     kinship: float = 0.0  # `update`: see `incremental.assign`
     highest_threshold: float | None = None  # CUSUM: a bound on it, which outranks the stated rate
+    least_support: int = 0  # patterns that must visit a state for it to stay; see `pruning`
 
     def __post_init__(self) -> None:
         if not 0 < self.false_alarm_rate < 1:
@@ -123,6 +125,16 @@ class Profile:
 def scores(measure: Measure, evidence: online.Evidence) -> Array:
     """The anomaly score at each frame of a whole pattern."""
     return measure.scores(measure.levels(0.0, evidence), evidence.t)
+
+
+def class_models(
+    groups: list[list[Array]], n_states: int, prior: Prior, seed: Seed, settings: Settings
+) -> hmm.HMM:
+    """B_k for each group of patterns, as a stack."""
+    models = settings.modelling.fit(groups, n_states, prior, seed)
+    return (
+        pruning.prune(models, groups, settings.least_support) if settings.least_support else models
+    )
 
 
 class AlarmRule(NamedTuple):
@@ -232,7 +244,7 @@ def fit(
     patterns = checks.sequences(sequences)
     n_states = patterns[0].shape[1] if n_states is None else n_states
     prior = settings.modelling.prior(patterns)
-    fitter = partial(settings.modelling.fit, n_states=n_states, prior=prior, seed=seed)
+    fitter = partial(class_models, n_states=n_states, prior=prior, seed=seed, settings=settings)
     settle = partial(RULES[settings.measure], fitter=fitter, settings=settings)
     chosen = pipeline.sample(len(patterns), seed)
     if labels is None:
@@ -251,7 +263,7 @@ def fit(
 
     groups = members(patterns, numbers)
     thorough = replace(settings.modelling, n_starts=max(settings.modelling.n_starts, FINAL_STARTS))
-    classes = thorough.fit(groups, n_states, prior, seed)
+    classes = fitter(groups, settings=replace(settings, modelling=thorough))
     model = online.Composite(calibration.shares(numbers), classes)
     lone = replace(settings.clustering.modelling, diagonal=settings.modelling.diagonal)
     experience = incremental.begin(classes, groups, prior, lone, seed)

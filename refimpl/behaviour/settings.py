@@ -21,19 +21,24 @@ Foreground = Literal["presence", "motion", "motion without lamps"]
 FeatureName = Literal["posteriors", "movement", "outlines"]
 Segmentation = Literal["gaps", "relevance", "windows", "episodes", "handovers"]
 
-# Movement features are scaled to deviations near 1, so their variance floor is absolute.
-OF_PATTERNS = Modelling(absolute_floor=0.12, shrinkage=3.0, max_iterations=10, tolerance=1e-3)
-OF_CLASSES = replace(OF_PATTERNS, absolute_floor=0.02, shrinkage=30.0)
+# Movement features are scaled to deviations near 1, so their variance floor is absolute. Patterns
+# are grouped by what is done, more than by exactly where: the floor of the place, x̄ and ȳ, is high.
+OF_PATTERNS = Modelling(
+    absolute_floor=2 * (0.6,) + 8 * (0.06,), shrinkage=3.0, max_iterations=10, tolerance=1e-3
+)
+OF_CLASSES = replace(OF_PATTERNS, absolute_floor=0.02, shrinkage=15.0)
 OF_MOVEMENT = profile.Settings(
     clustering=replace(profile.DEFAULT.clustering, modelling=OF_PATTERNS),
     pattern_states=3,  # a beginning, a middle and an end; a pattern may have only a few frames
     modelling=OF_CLASSES,
-    rarity=Rarity(least_share=0.03, least_frames=20),  # two seconds at 10 Hz
+    least_support=4,
+    # A rare pattern is odd for two seconds at 10 Hz. Pruning shows up the less isolated ones.
+    rarity=Rarity(least_share=0.04, least_frames=20, suspect_factor=6.0),
     kinship=0.25,
-    forgetting=0.3,  # the score follows the last few frames, and so falls when an anomaly ends
+    forgetting=0.25,  # the score follows the last few frames, and so falls when an anomaly ends
     allowance=-0.5,  # keeps the score off 0, so that normal frames are ranked too
-    surprise_cap=40.0,
-    highest_threshold=14.0,  # a surprise that stays at 3.7 deviations scores (3.7 + 0.5) / 0.3
+    surprise_cap=30.0,
+    highest_threshold=17.0,  # a steady surprise of 3.75 deviations scores (3.75 + 0.5) / 0.25
 )
 
 # An event's probability is exactly 0 for long stretches. Without a floor on the variances, a state
@@ -71,9 +76,9 @@ class Settings:
     skip_openings: bool = False  # see `additions.openings`
 
     features: FeatureName = "movement"
-    n_states: int | None = 16  # of a class's HMM; None gives one for each feature, as in the paper
+    n_states: int | None = 32  # of a class's HMM; None gives one for each feature, as in the paper
     profiling: profile.Settings = OF_MOVEMENT
-    release: float | None = 0.04  # see `additions.peak_hold`; None shows the score as it is
+    release: float | None = 0.1  # see `additions.peak_hold`; None shows the score as it is
 
     def steady_rate(self, frame_rate: float) -> float:
         """The rate at which footage is analysed: every frame, or every second, third and so on."""

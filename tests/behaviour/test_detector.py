@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from refimpl import behaviour
-from refimpl.behaviour import DEFAULT, PUBLISHED
+from refimpl.behaviour import DEFAULT, PUBLISHED, profile
 from refimpl.files.clips import open_clip
 from refimpl.files.models import load_model, save_model
 from refimpl.stream import Frame
@@ -100,7 +100,8 @@ def test_a_clip_that_opens_in_the_middle_of_an_anomaly_alarms(model):
 
 
 def test_skipped_openings_are_said_to_be_unjudged():
-    model = learnt(room(USUAL * 3)[0], replace(DEFAULT, features="outlines", skip_openings=True))
+    settings = replace(DEFAULT, features="outlines", profiling=profile.DEFAULT, skip_openings=True)
+    model = learnt(room(USUAL * 3)[0], settings)
     verdicts = list(behaviour.watch(model, timed(room(["right", "left"], seed=3)[0][40:])))
     assert {(v.details["class"], bool(v.unjudged)) for v in verdicts[8:18]} == {("unjudged", True)}
     assert not any(verdict.unjudged for verdict in verdicts[45:])

@@ -17,7 +17,7 @@ def disc(x, y, radius=12):
 
 
 def measured(before, after):
-    return movement.measure(before, after, np.maximum(before, after) > 20)
+    return movement.measure(*map(movement.reduced, (before, after)), np.maximum(before, after) > 20)
 
 
 def test_lucas_kanade_finds_a_known_shift():
@@ -42,7 +42,7 @@ def test_whoever_stops_keeps_their_place_and_loses_their_speed():
     walking = measured(disc(39, 60), disc(41, 60))
     rows = movement.features(movement.smooth([walking] * 20 + [movement.STILL] * 5000))
     assert rows[-1, :4] == pytest.approx(rows[19, :4])
-    assert rows[19, 5] > 2
+    assert rows[19, 5] > 1.5
     assert rows[-1, 5:] == pytest.approx(0)
 
 
@@ -56,7 +56,14 @@ def test_smoothing_in_two_parts_equals_that_of_the_whole(moves, data):
 def test_both_axes_share_a_scale_and_noise_is_not_magnified():
     rows = np.random.default_rng(0).normal(size=(4000, 10)) * [1, 1, 1, 1, 0, 7, 1, 1, 1, 1]
     scaled = movement.learn_scaling(rows).apply(rows).std(axis=0)
-    assert scaled[[0, 4, 5, 6]] == pytest.approx([0.6 / 3, 0, 7 / 5, 1 / 5], abs=0.02)
+    assert scaled[[0, 4, 5, 6]] == pytest.approx([1 / 3, 0, 7 / 5, 1 / 5], abs=0.02)
+
+
+def test_a_door_that_stands_open_is_kept_although_its_outline_was_there_before():
+    shut = np.full((1, 100, 100), 130, np.float32)
+    shut[:, 30:70, 30:50] = 60
+    ajar = np.where(shut == 60, 190, shut).astype(np.float32)
+    assert stopped(ajar, shut, blobs((35, 35, 45, 45))).boxes.tolist() == [[30, 30, 50, 70]]
 
 
 def test_an_object_is_kept_but_not_a_ghost_a_light_or_something_elsewhere():

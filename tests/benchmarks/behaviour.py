@@ -1,6 +1,6 @@
-"""The behaviour detector on real clips: the table of docs/real-data.md.
+"""The behaviour detector on real clips: the tables of docs/real-data.md.
 
-    python -m tests.benchmarks.behaviour [--ablation]
+    python -m tests.benchmarks.behaviour [--ablation | --rare | --swapped]
 
 It calls what `refimpl fit` and `refimpl detect` call, but finds each clip's activity only once.
 """
@@ -100,21 +100,34 @@ def auc(scores, abnormal):
     return metrics.auc(metrics.roc_curve(np.asarray(scores, float), np.asarray(abnormal)))
 
 
-def by_classes(name, method, settings):
+def classes_of(name):
+    return {row["clip"]: row["class"] for row in rows_of(data() / name / "classes.csv")}
+
+
+def with_a_class_rare(name, method, view, train, test, n_left):
+    """AUC, and the % of its clips and the others' in alarm, if training has `n_left` of a class."""
+    classes, results = classes_of(name), []
+    truth = np.array([classes[clip.name] for clip in test])
+    for rare in np.unique(truth):
+        own = [clip.name for clip in train if classes[clip.name] == rare]
+        left = [own[n * len(own) // n_left] for n in range(n_left)]  # of different people
+        watch = method(view, [clip for clip in train if clip.name in left or clip.name not in own])
+        peaks, alarms = np.array([(s.max(), a.any()) for s, a, _ in map(watch, test)]).T
+        new = truth == rare
+        results.append((auc(peaks, new), 100 * alarms[new].mean(), 100 * alarms[~new].mean()))
+    return np.mean(results, axis=0).tolist()
+
+
+def by_classes(name, method, settings, swapped=False):
     """The adjusted Rand index; with a class left out, AUC and the unseen and known in alarm, %."""
     view, train, test = footage(name, settings)
-    classes = {row["clip"]: row["class"] for row in rows_of(data() / name / "classes.csv")}
-    truth = np.array([classes[clip.name] for clip in test])
+    train, test = (test, train) if swapped else (train, test)
+    classes = classes_of(name)
+    truth = [classes[clip.name] for clip in test]
     words = (words for _, _, words in map(method(view, train), test))
     named = [["none", *(word for word in each if word.startswith("C"))][-1] for each in words]
-    left_out = []
-    for unseen in np.unique(truth):
-        watch = method(view, [clip for clip in train if classes[clip.name] != unseen])
-        peaks, alarms = np.array([(s.max(), a.any()) for s, a, _ in map(watch, test)]).T
-        new = truth == unseen
-        left_out.append((auc(peaks, new), 100 * alarms[new].mean(), 100 * alarms[~new].mean()))
     index = adjusted_rand_index(*(np.unique_inverse(each)[1] for each in (truth, named)))
-    return float(index), *np.mean(left_out, axis=0).tolist()
+    return float(index), *with_a_class_rare(name, method, view, train, test, 0)
 
 
 def by_frames(name, method, settings):
@@ -161,9 +174,10 @@ def ablation():
             "profiling": replace(models, clustering=ours.clustering)
         },
         "+ CUSUM with a held-out threshold in place of Eq. 16": {
-            "profiling": replace(ours, rarity=theirs.rarity)
+            "profiling": replace(ours, rarity=theirs.rarity, least_support=0)
         },
-        "+ rare patterns set aside": {"profiling": ours},
+        "+ rare patterns set aside": {"profiling": replace(ours, least_support=0)},
+        "+ states with little support closed": {"profiling": ours},
         "+ peak hold: the default": {"release": DEFAULT.release},
     }
     settings = PUBLISHED
@@ -185,7 +199,27 @@ def row(name, method, settings):
     return cells
 
 
-def main():
+def rare_table():
+    """What the last steps of the ablation are for: anomalies in the training footage."""
+    rows = [
+        [name, n_left, *with_a_class_rare("casia_a", method, *footage("casia_a", settings), n_left)]
+        for name, method, settings in list(ablation())[-4:-1]
+        for n_left in (1, 3)
+    ]
+    header = ["Method", "Clips left", "AUC", "rare, %", "known, %"]
+    return Table(f"casia_a, seed {SEED}.", header, rows)
+
+
+def swapped_table():
+    """Learn from the test people and test on the others, which no setting was chosen on."""
+    methods = {"default": detector(DEFAULT), "baseline: the moving area": moving_area}
+    rows = [[name, *by_classes("casia_a", each, DEFAULT, True)] for name, each in methods.items()]
+    return Table(
+        f"casia_a, seed {SEED}.", ["Method", "index", "AUC", "unseen, %", "known, %"], rows
+    )
+
+
+def main_table():
     methods = list(ablation())
     chosen = methods if "--ablation" in sys.argv else [methods[0], methods[-1]]
     header = ["Method"]
@@ -194,7 +228,12 @@ def main():
     for name in WITH_FALLS:
         header += [f"{name}: AUC", "falls found", "false alarms"]
     rows = [row(*each) for each in [*chosen, ("baseline: the moving area", moving_area, DEFAULT)]]
-    print(table(Table(f"Seed {SEED}.", header, rows)))
+    return Table(f"Seed {SEED}.", header, rows)
+
+
+def main():
+    tables = {"--rare": rare_table, "--swapped": swapped_table}
+    print(table(tables.get(sys.argv[-1], main_table)()))
 
 
 if __name__ == "__main__":

@@ -31,3 +31,10 @@ def test_a_fit_obeys_the_prior_and_the_limit_on_rounds():
     start, wide = (m.fit([sequences], 2, m.prior(sequences), seed=0) for m in (unmoved, floored))
     assert (start.transition == 0.5).all()
     assert (wide.covariances == 5).all()
+
+
+def test_each_feature_may_have_its_own_floor():
+    frames = [np.random.default_rng(0).normal(size=(50, 2))]
+    assert Modelling(absolute_floor=(5.0, 0.1)).prior(frames).floor.tolist() == [5.0, 0.1]
+    with pytest.raises(ValueError, match="absolute_floor"):
+        Modelling(absolute_floor=(5.0, 0.1, 1.0)).prior(frames)

@@ -9,7 +9,7 @@ foreground, with (u, v) the optical flow:
     size        log √area
     velocity    ū, v̄                                      the mean flow
     expansion   cov(x, u) / σ_x,  cov(y, v) / σ_y         > 0 for an approach, or opening arms
-    speed       √mean(u² + v²)                            motion in any direction
+    speed       √mean(u² + v²)                            of the liveliest parts, in any direction
 
 Lengths are in hundredths of the view's side, √(W·H), and time is in frames. Both axes are treated
 alike throughout, so a camera that is mirrored or turned on its side gives the same results.
@@ -38,7 +38,7 @@ LEAST_SIZE = 7.0  # units; the area of anything smaller is mostly noise
 SPECK = 5.0  # square units; once less than this has moved of late, the flow fades to 0
 LEAST_SHARE = 0.4  # of a cell that must be foreground, for it to be part of a blob
 CREEP = 0.04  # units a frame; the flow is not known more finely
-SLOW = 0.35  # units a frame; above this a velocity counts by its logarithm
+SLOW = 0.6  # units a frame; above this a velocity counts by its logarithm
 
 
 class Group(NamedTuple):
@@ -49,15 +49,15 @@ class Group(NamedTuple):
     least_deviation: float  # variation below this is noise, and is not magnified
 
 
-# What is done matters more than who does it and exactly where, so velocity weighs most. The
+# Where something goes, and which way, matter more than who it is, so they weigh most. The
 # spread weighs least, since a little noise far from the body widens it much.
 GROUPS = {
-    "place": Group(slice(0, 2), 0.6, 3.0),
+    "place": Group(slice(0, 2), 1.0, 3.0),
     "spread": Group(slice(2, 4), 0.2, 0.1),
-    "size": Group(slice(4, 5), 0.5, 0.1),
+    "size": Group(slice(4, 5), 0.3, 0.1),
     "velocity": Group(slice(5, 7), 1.0, 0.1),
-    "expansion": Group(slice(7, 9), 0.4, 0.1),
-    "speed": Group(slice(9, 10), 0.5, 0.1),
+    "expansion": Group(slice(7, 9), 0.5, 0.1),
+    "speed": Group(slice(9, 10), 0.4, 0.1),
 }
 AREA, FLOW = 4, slice(5, 10)  # columns
 STILL = np.zeros(10)  # the measurement of a frame in which nothing moves
@@ -72,11 +72,10 @@ def measure(before: Array, after: Array, mask: Mask) -> Array:
     """(10,): the numbers above for one frame, with the area and the spreads as they are.
 
     Args:
-        before: the previous picture's (H, W) grey levels.
+        before: the previous picture's (H, W) grey levels, once they are `reduced`.
         after: this picture's.
         mask: this picture's (H, W) foreground, which must not be empty.
     """
-    before, after = reduced(before), reduced(after)
     if exposure_differs(before, after):
         before = fit_exposure(before, after).apply(before)
     cell = UNITS_PER_SIDE / math.sqrt(after.size)
@@ -85,20 +84,19 @@ def measure(before: Array, after: Array, mask: Mask) -> Array:
     flow = cell * flow.reshape(2, -1)  # (u, v) of each cell
     places = cell * np.indices(after.shape)[::-1].reshape(2, -1)  # (x, y) of each cell
 
-    # A cell counts by its foreground, by the area of its blob and by its speed. So specks of noise
-    # count little, and an arm that waves counts for more than the body that sways with it.
+    # A cell counts by its foreground and by the area of its blob, so specks of noise count little.
     share = reduced(mask.astype(np.float32)).ravel()
     blob = ndimage.label(share.reshape(after.shape) > LEAST_SHARE)[0].ravel()
     blob_area = np.where(blob > 0, np.bincount(blob, share)[blob], share)
-    speeds = np.hypot(*flow)
-    weights = share * blob_area * (speeds + CREEP)
-    weights /= weights.sum()
+    weights = share * blob_area / (share @ blob_area)
 
     place, velocity = places @ weights, flow @ weights
     offsets = places - place[:, None]
     spread = np.sqrt(offsets**2 @ weights + LEAST_SPREAD**2)
     expansion = (offsets * flow) @ weights / spread
-    speed = np.sqrt(speeds**2 @ weights)
+    speeds = np.hypot(*flow)
+    lively = weights * (speeds + CREEP)  # an arm that waves outweighs the body that sways with it
+    speed = np.sqrt(speeds**2 @ lively / lively.sum())
     area = share.sum() * cell**2
     return np.array([*place, *spread, area, *velocity, *expansion, speed])
 

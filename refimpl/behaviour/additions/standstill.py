@@ -15,7 +15,7 @@ from scipy import ndimage
 from refimpl.arrays import Array, Mask
 from refimpl.behaviour.additions.lamps import is_light
 from refimpl.behaviour.events import NO_EVENTS, on_the_rim
-from refimpl.vision.additions.ghosts import edge_ratio
+from refimpl.vision.additions.ghosts import GHOST, edge_ratio
 from refimpl.vision.blobs import Blobs, find_blobs
 from refimpl.vision.change_history import FULL
 from refimpl.vision.filters import EIGHT_NEIGHBOURS
@@ -32,7 +32,7 @@ def touching(mask: Mask, events: Blobs) -> Mask:
 def stopped(image: Array, empty: Array, last: Blobs) -> Blobs:
     """What a (C, H, W) image shows at the `last` moving events, and the `empty` scene does not."""
     mask = touching(changed(empty, image), last)
-    mask &= edge_ratio(mask, image, empty) > 1 / 2  # not the gap that something has left
+    mask &= edge_ratio(mask, image, empty) > GHOST  # not the gap that something has left
     if not mask.any() or is_light(image[:, mask], empty[:, mask]):
         return NO_EVENTS
     blobs = find_blobs(mask, FULL * mask)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from refimpl.arrays import Array, Seed
-from refimpl.learning import hmm
+from refimpl.learning import checks, hmm
 from refimpl.learning.batching import training
 from refimpl.learning.prior import Prior, variance_floor
 
@@ -30,7 +30,8 @@ class Modelling:
 
     diagonal: bool = True  # the MOHMM of Fig. 3(b), or else the HMM of Fig. 3(a)
     relative_floor: float = 0.0  # no variance is below this share of its feature's variance
-    absolute_floor: float = 0.0  # nor below this; 0.01 suits event probabilities
+    # Nor is any below this, which may differ by feature. 0.01 suits event probabilities.
+    absolute_floor: float | tuple[float, ...] = 0.0
     shrinkage: float = 0.0  # each state gets this many imagined frames of its feature's variance
     n_starts: int = 1
     max_iterations: int = 20
@@ -39,9 +40,11 @@ class Modelling:
     def prior(self, sequences: Sequence[Array]) -> Prior:
         """The prior that these settings give for this data."""
         frames = np.concatenate(sequences)
+        if np.ndim(self.absolute_floor):
+            checks.shape(np.array(self.absolute_floor), "absolute_floor", frames.shape[1:])
         least = variance_floor(frames)
         variance = np.maximum(frames.clip(*usual_range(sequences)).var(axis=0), least)
-        floor = np.maximum(least, self.relative_floor * variance).clip(min=self.absolute_floor)
+        floor = np.maximum(np.maximum(least, self.relative_floor * variance), self.absolute_floor)
         return Prior(hmm.PSEUDO_COUNT, floor, self.shrinkage, variance)
 
     def fit(

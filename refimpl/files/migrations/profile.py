@@ -9,6 +9,7 @@ def settings_from_version_1(tree: dict[str, Any]) -> dict[str, Any]:
     """The same `profile.Settings` in format 2."""
     rarity = {name: value for name, value in tree["rarity"].items() if name != "fence"}
     added = {"pattern_states": None, "memory": 200, "kinship": 0.0, "highest_threshold": None}
+    added |= {"least_support": 0}
     rarity |= {"least_frames": 1, "suspect_factor": 2.5}
     return tree | PAGES_CUSUM | added | {"rarity": rarity}
 
