@@ -43,7 +43,8 @@ SCENE = Scene(
         " it merges into its blob. That preset ranks anomalies worse than chance, with labels or"
         " without, so which training leads means little. The default misses its goal, and the"
         " histogram, which has labels, ranks better. A training set has only about five patterns of"
-        " each normal class, and up to three of a kind of anomaly, which is then often learnt. And"
+        " each normal class, and up to three of a kind of anomaly, which may then be learnt. Cargo"
+        " is loaded or unloaded, so each way is about as rare as an anomaly, and often alarms. And"
         " in the recording of seed 2000, both turns of the airbridge are joined to the activity"
         " that follows them. Each counts as a miss, and its alarm as a false one on that activity."
     ),

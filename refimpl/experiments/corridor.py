@@ -33,10 +33,11 @@ SCENE = Scene(
         " training it recognises routes as well as the paper says, and detects twice as much. The"
         " paper's own definition of abnormal hardly helps it. The default misses its goal for two"
         " reasons, which the table by kind separates. A kind of anomaly occurs about twice in"
-        " training, and is often learnt. And two kinds differ from a normal route only by a short"
-        " stop at the card reader, which it mostly misses even after clean training. Settings that"
-        " find more here raise more false alarms on real footage, which decided them. Length is"
-        " measured on the default's own cuts, which split some of the longest normal visits."
+        " training, and may be learnt if it occurs more often or is much like a normal route. And"
+        " two kinds differ from a normal route only by a short stop at the card reader, which it"
+        " mostly misses even after clean training. Settings that find more here raise more false"
+        " alarms on real footage, which decided them. The histogram, which has labels, ranks"
+        " better. Length is measured on the default's own cuts."
     ),
 )
 

@@ -1,7 +1,7 @@
 """Models that a release wrote must open in every later one, and give the same results.
 
 Each folder holds the models of one format version, a clip, and the verdicts that they then gave on
-it. Never write these files again: migrate the format instead.
+it. Once a version is released, never write its files again: migrate the format instead.
 """
 
 import json
