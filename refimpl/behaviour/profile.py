@@ -132,9 +132,9 @@ def class_models(
 ) -> hmm.HMM:
     """B_k for each group of patterns, as a stack."""
     models = settings.modelling.fit(groups, n_states, prior, seed)
-    return (
-        pruning.prune(models, groups, settings.least_support) if settings.least_support else models
-    )
+    if not settings.least_support:
+        return models
+    return pruning.prune(models, groups, settings.least_support)
 
 
 class AlarmRule(NamedTuple):

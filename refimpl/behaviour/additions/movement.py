@@ -9,7 +9,7 @@ foreground, with (u, v) the optical flow:
     size        log √area
     velocity    ū, v̄                                      the mean flow
     expansion   cov(x, u) / σ_x,  cov(y, v) / σ_y         > 0 for an approach, or opening arms
-    speed       √mean(u² + v²)                            of the liveliest parts, in any direction
+    speed       √(mean s³ / mean s), s = |(u, v)|         of the liveliest parts, in any direction
 
 Lengths are in hundredths of the view's side, √(W·H), and time is in frames. Both axes are treated
 alike throughout, so a camera that is mirrored or turned on its side gives the same results.
