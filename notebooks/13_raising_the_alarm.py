@@ -279,7 +279,7 @@ naive, pruned = (
     for least in (0, 4)
 )
 
-[frames] = pruning.stays(naive.model.classes, [clips])
+frames = pruning.stays(naive.model.classes[0], clips)
 means, support = naive.model.classes.means.ravel(), (frames > 0.5).sum(axis=0)
 for j in means.argsort():
     print(f"The state at {means[j]:4.1f} has the support of {support[j]:2} clips.")

@@ -46,7 +46,7 @@ def activities(pictures: Iterable[Pixels], view: View, settings: Settings) -> It
     greys: deque[Array] = deque(maxlen=2)
     for picture, mask, events in zip(pictures, masks, found, strict=True):
         image = to_channels(picture)
-        greys.append(movement.reduced(image.mean(axis=0)))
+        greys.append(image.mean(axis=0))
         moves = len(events.areas) > 0
         measured = movement.measure(greys[0], greys[-1], mask) if moves else movement.STILL
         yield Activity(standstill.events(image, events), measured)

@@ -17,7 +17,7 @@ def disc(x, y, radius=12):
 
 
 def measured(before, after):
-    return movement.measure(*map(movement.reduced, (before, after)), np.maximum(before, after) > 20)
+    return movement.measure(before, after, np.maximum(before, after) > 20)
 
 
 def test_lucas_kanade_finds_a_known_shift():
@@ -42,7 +42,7 @@ def test_whoever_stops_keeps_their_place_and_loses_their_speed():
     walking = measured(disc(39, 60), disc(41, 60))
     rows = movement.features(movement.smooth([walking] * 20 + [movement.STILL] * 5000))
     assert rows[-1, :4] == pytest.approx(rows[19, :4])
-    assert rows[19, 5] > 1.5
+    assert rows[19, 5] == pytest.approx(np.arcsinh(2 / 0.6), rel=0.05)  # 2 units a frame
     assert rows[-1, 5:] == pytest.approx(0)
 
 

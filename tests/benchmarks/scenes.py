@@ -45,9 +45,8 @@ def watch(job):
     for first, last, label, is_abnormal in simulator.simulate(n_patterns, share, seed).patterns:
         alarm = any(first <= onset <= last for onset in onsets)
         (abnormal if is_abnormal else normal).append(alarm)
-        if not (alarm or is_abnormal) and (
-            said := [w for w in words[first : last + 1] if w[0] == "C"]
-        ):
+        said = [word for word in words[first : last + 1] if word.startswith("C")]
+        if said and not (alarm or is_abnormal):
             named.setdefault(said[-1], Counter())[label] += 1
     right = sum(max(labels.values()) for labels in named.values())  # a class is its commonest kind
     return 100 * np.mean(abnormal), 100 * np.mean(normal), 100 * right / len(normal)

@@ -72,10 +72,11 @@ def measure(before: Array, after: Array, mask: Mask) -> Array:
     """(10,): the numbers above for one frame, with the area and the spreads as they are.
 
     Args:
-        before: the previous picture's (H, W) grey levels, once they are `reduced`.
+        before: the previous picture's (H, W) grey levels.
         after: this picture's.
         mask: this picture's (H, W) foreground, which must not be empty.
     """
+    before, after = reduced(before), reduced(after)
     if exposure_differs(before, after):
         before = fit_exposure(before, after).apply(before)
     cell = UNITS_PER_SIDE / math.sqrt(after.size)

@@ -25,11 +25,9 @@ LEAST_LEARNT = 5.0
 CLOSED = 1e-30
 
 
-def stays(models: hmm.HMM, groups: Sequence[Sequence[Array]]) -> list[Array]:
-    """Σ_t γ_t(j) of each pattern under its own class: an (N_k, Q) array for each of K models."""
-    owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-    counts = hmm.expected_counts(models, [each for group in groups for each in group], owners)
-    return [counts.mass[owners == k].sum(axis=-1) for k in range(len(groups))]
+def stays(model: hmm.HMM, patterns: Sequence[Array]) -> Array:
+    """(N, Q): Σ_t γ_t(j), the frames that each of N (T, D) patterns spends in each state."""
+    return np.array([gamma.sum(axis=0) for gamma in hmm.posteriors(model, patterns)])
 
 
 def unsupported(frames: Array, least_support: int) -> Mask:
@@ -61,5 +59,5 @@ def closed_states(models: hmm.HMM) -> Mask:
 
 def prune(models: hmm.HMM, groups: Sequence[Sequence[Array]], least_support: int) -> hmm.HMM:
     """A stack of K models with their unsupported states closed, given the patterns of each."""
-    states = [unsupported(frames, least_support) for frames in stays(models, groups)]
+    states = [unsupported(stays(models[k], own), least_support) for k, own in enumerate(groups)]
     return close(models, np.array(states))
